@@ -1,0 +1,82 @@
+"""Cells as a file holds them, before any header gives them a meaning."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from service.errors import Invalid, TooLarge
+
+MOST_BYTES = 8 * 2**20
+MOST_ROWS = 20_000
+MOST_COLUMNS = 500
+MOST_CELLS = 2_000_000
+"""Counts empty cells too: they cost as much to step over."""
+MOST_CELL_CHARACTERS = 32_767
+
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff"
+
+
+@dataclass(frozen=True, slots=True)
+class Spoiled:
+    """A cell that no longer holds what was typed. Harmless in a title, refused in the table."""
+
+    cause: str
+
+
+Cell = str | int | float | Spoiled
+
+
+class Line(NamedTuple):
+    number: int
+    cells: Mapping[int, Cell]
+    """The filled cells, by place from 0."""
+    ends_at: int | None = None
+    """How many cells it has, if the file stops in this line where the lines above went on."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    lines: Iterator[Line]
+    """Only those with a filled cell."""
+    name: str | None = None
+    separator: str | None = None
+
+    def refusal(self, cause: str, row: int, column: str | None = None) -> Invalid:
+        where = f'Sheet "{self.name}", row {row}' if self.name else f"Row {row}"
+        facts: dict[str, object] = {"row": row}
+        if column:
+            where += f', column "{column}"'
+            facts["column"] = column
+        if self.name:
+            facts["sheet"] = self.name
+        return Invalid(f"{where}: {cause}.", field=None, **facts)
+
+
+class CellAllowance:
+    def __init__(self) -> None:
+        self._left = MOST_CELLS
+
+    def spend(self, cells: int) -> None:
+        self._left -= cells
+        if self._left < 0:
+            raise TooLarge(
+                f"The file has more than {MOST_CELLS:,} cells, counting empty ones. "
+                "Copy the table alone into a new file."
+            )
+
+
+def is_blank(text: str) -> bool:
+    return not text or all(each.isspace() or each in INVISIBLE for each in text)
+
+
+def quoted(cell: Cell) -> str:
+    """Enough of a cell to find it by, on one line."""
+    if isinstance(cell, Spoiled):
+        return "this cell"
+    text = "".join(each if each.isprintable() else " " for each in str(cell).strip()[:41])
+    return f'"{text[:40]}…"' if len(text) > 40 else f'"{text}"'
+
+
+def column_letter(place: int) -> str:
+    before, last = divmod(place, 26)
+    return (column_letter(before - 1) if before else "") + chr(ord("A") + last)

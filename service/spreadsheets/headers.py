@@ -1,0 +1,100 @@
+"""Finds a table's header row, and the column that each header names."""
+
+import difflib
+import itertools
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from service.spreadsheets.columns import Column
+from service.spreadsheets.grid import Cell, Line, Sheet, Spoiled, column_letter, quoted
+
+_MOST_LINES_ABOVE = 50
+_LONGEST_HEADER = 200
+
+
+class Heading(NamedTuple):
+    """The likeliest header row of a sheet, and the lines that were read to find it."""
+
+    sheet: Sheet
+    above: list[Line]
+    line: Line
+    below: list[Line]
+    named: set[str]
+    """The names of the columns that it has."""
+
+
+class Headers:
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.columns = columns
+        self._known = {_key(alias): column for column in columns for alias in column.aliases}
+        self._known |= {_key(column.name): column for column in columns}
+
+    def find(self, sheet: Sheet) -> Heading | None:
+        """None if the sheet is empty."""
+        lines = list(itertools.islice(sheet.lines, _MOST_LINES_ABOVE + 2))
+        if not lines:
+            return None
+        named = [self._named(line) for line in lines[: _MOST_LINES_ABOVE + 1]]
+        place = max(range(len(named)), key=lambda place: len(named[place]))
+        return Heading(sheet, lines[:place], lines[place], lines[place + 1 :], named[place])
+
+    def fit(self, sheet: Sheet) -> tuple[int, ...]:
+        heading = self.find(sheet)
+        return (len(heading.named), len(heading.line.cells)) if heading else (0, 0)
+
+    def repeats(self, line: Line, places: Mapping[int, Column]) -> bool:
+        """Whether this is the header row over again, as when two tables are pasted together."""
+        return len(line.cells) == len(places) > 1 and all(
+            place in places and self._known.get(_key(cell)) is places[place]
+            for place, cell in line.cells.items()
+        )
+
+    def places(self, heading: Heading) -> dict[int, Column]:
+        sheet, row = heading.sheet, heading.line.number
+        if not heading.named:
+            raise sheet.refusal(
+                f"the table has no header row; above the values, name the columns: {self._all()}",
+                row,
+            )
+        places: dict[int, Column] = {}
+        first_places: dict[str, int] = {}
+        for place, cell in heading.line.cells.items():
+            if isinstance(cell, Spoiled):
+                raise sheet.refusal(cell.cause, row, column_letter(place))
+            column = self._known.get(_key(cell))
+            if column is None:
+                cause = f"there is no such column; {self._advice(cell, heading)}"
+                raise sheet.refusal(cause, row, quoted(cell)[1:-1])
+            if (first := first_places.setdefault(column.name, place)) != place:
+                letters = f"{column_letter(first)} and {column_letter(place)}"
+                cause = f"columns {letters} both have this header; rename or remove one"
+                raise sheet.refusal(cause, row, column.name)
+            places[place] = column
+        for column in self.columns:
+            if column.required and column.name not in heading.named:
+                raise sheet.refusal(
+                    "this column is needed, and no header names it", row, column.name
+                )
+        return places
+
+    def _named(self, line: Line) -> set[str]:
+        found = (self._known.get(_key(cell)) for cell in line.cells.values())
+        return {column.name for column in found if column}
+
+    def _advice(self, cell: Cell, heading: Heading) -> str:
+        unused = [key for key, column in self._known.items() if column.name not in heading.named]
+        if close := difflib.get_close_matches(_key(cell), unused, n=1):
+            return (
+                f'rename it "{self._known[close[0]].name}" if that is what it holds, or remove it'
+            )
+        return f"remove it, or rename it to one of: {self._all()}"
+
+    def _all(self) -> str:
+        return ", ".join(column.name for column in self.columns)
+
+
+def _key(header: Cell) -> str:
+    """Letters and digits alone, so that `Hit Points*` and `hit_points` are one header."""
+    text = "" if isinstance(header, Spoiled) else str(header).strip()[:_LONGEST_HEADER]
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))

@@ -1,0 +1,146 @@
+"""Reads a table of typed rows from a file as people really save it. Nothing filled is dropped."""
+
+import itertools
+import re
+from collections.abc import Sequence
+
+from service.errors import Invalid, TooLarge
+from service.spreadsheets import delimited
+from service.spreadsheets.columns import Column, Kind, Row, Value
+from service.spreadsheets.decoding import text_of
+from service.spreadsheets.grid import (
+    MOST_BYTES,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Line,
+    Sheet,
+    column_letter,
+    quoted,
+)
+from service.spreadsheets.headers import Headers, Heading
+from service.spreadsheets.numbers import Misfit
+from service.spreadsheets.values import value_in
+
+_ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})\s*$")
+
+
+def read_table(data: bytes | str, columns: Sequence[Column]) -> list[Row]:
+    """From CSV, TSV, pasted cells or xlsx. A header with nothing below it gives no rows."""
+    if len(data) > MOST_BYTES:
+        raise TooLarge(f"A table may be at most {MOST_BYTES // 2**20} MB.")
+    headers = Headers(columns)
+    heading = _the_table(_sheets(data, headers), headers)
+    lines = _lines_below(heading)
+    places = headers.places(heading)
+    table = _Table(heading.sheet, places, lines)
+    for line in heading.above:
+        if table.could_hold(line):
+            raise heading.sheet.refusal(
+                f"this looks like a row of the table, but the headers are below it, in row "
+                f"{heading.line.number}; move them to the top",
+                line.number,
+            )
+    return [table.row(line) for line in lines if not headers.repeats(line, places)]
+
+
+def _sheets(data: bytes | str, headers: Headers) -> list[Sheet]:
+    if isinstance(data, bytes) and data.startswith(_ZIP_SIGNATURES):
+        # openpyxl is slow to import, and most runs of the program never need it.
+        from service.spreadsheets.workbook import sheets_of
+
+        return sheets_of(data)
+    return [delimited.sheet_of(text_of(data), headers.fit)]
+
+
+def _the_table(sheets: Sequence[Sheet], headers: Headers) -> Heading:
+    headings = [heading for sheet in sheets if (heading := headers.find(sheet))]
+    if not headings:
+        raise Invalid("The table is empty.")
+    required = {column.name for column in headers.columns if column.required}
+    likely = [
+        heading
+        for heading in headings
+        if heading.below
+        and heading.named >= required
+        and 2 * len(heading.named) > len(heading.line.cells)
+        and len(heading.named) >= min(2, len(headers.columns))
+    ]
+    if len(likely) > 1:
+        raise Invalid(
+            f'The sheets "{likely[0].sheet.name}" and "{likely[1].sheet.name}" both hold such a '
+            "table. Hide the sheets that should not be read, or copy their rows into one."
+        )
+    return max(likely or headings, key=lambda heading: len(heading.named))
+
+
+def _lines_below(heading: Heading) -> list[Line]:
+    rest = itertools.chain(heading.below, heading.sheet.lines)
+    lines = list(itertools.islice(rest, MOST_ROWS + 1))
+    if len(lines) > MOST_ROWS:
+        raise TooLarge(f"A table may have at most {MOST_ROWS:,} rows.")
+    for line in (heading.line, *lines):
+        if max(line.cells) >= MOST_COLUMNS:
+            raise TooLarge(
+                f"Row {line.number} has a value in column {column_letter(max(line.cells))}. "
+                f"A table may have at most {MOST_COLUMNS} columns.",
+                row=line.number,
+            )
+    return lines
+
+
+class _Table:
+    def __init__(self, sheet: Sheet, places: dict[int, Column], lines: Sequence[Line]) -> None:
+        self.sheet = sheet
+        self.places = places
+        self.required = [column.name for column in places.values() if column.required]
+        # Commas between cells go with decimal points, unless the file itself shows otherwise.
+        self.point_is_decimal = sheet.separator == "," and not any(
+            _DECIMAL_COMMA.search(str(line.cells.get(place, "")))
+            for place, column in places.items()
+            if column.kind in (Kind.INTEGER, Kind.DECIMAL)
+            for line in lines
+        )
+
+    def row(self, line: Line) -> Row:
+        values: dict[str, Value] = {}
+        for place, cell in line.cells.items():
+            column = self.places.get(place)
+            if column is None:
+                raise self._unheaded(line, place)
+            try:
+                value = value_in(cell, column, point_is_decimal=self.point_is_decimal)
+            except Misfit as misfit:
+                raise self.sheet.refusal(str(misfit), line.number, column.name) from None
+            if value not in ("", ()):
+                values[column.name] = value
+        self._check_whole(line)
+        for name in self.required:
+            if name not in values:
+                raise self.sheet.refusal("this cell must be filled", line.number, name)
+        return Row(line.number, values)
+
+    def could_hold(self, line: Line) -> bool:
+        """Tells a row from a title, which is text and seldom spans the table."""
+        try:
+            values = self.row(line).values.values()
+        except Invalid:
+            return False
+        typed = any(self.places[place].kind not in (Kind.TEXT, Kind.LIST) for place in line.cells)
+        return len(values) > 1 and (typed or len(values) == len(self.places) > 2)
+
+    def _check_whole(self, line: Line) -> None:
+        if line.ends_at is not None and line.ends_at <= max(self.places):
+            missing = min(place for place in self.places if place >= line.ends_at)
+            raise self.sheet.refusal(
+                "the file stops before this cell, so it looks cut off; "
+                "if the row is complete, end it with a line break",
+                line.number,
+                self.places[missing].name,
+            )
+
+    def _unheaded(self, line: Line, place: int) -> Invalid:
+        cause = f"{quoted(line.cells[place])} has no header above it; add one, or empty the cell"
+        if self.sheet.separator not in (None, "\t"):
+            cause += f', or put quotes around a value that has "{self.sheet.separator}" in it'
+        return self.sheet.refusal(cause, line.number, column_letter(place))

@@ -1,0 +1,101 @@
+"""Reads the visible sheets of an xlsx workbook into lines."""
+
+import datetime
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
+
+from service.errors import Invalid, Refusal
+from service.spreadsheets.archive import Archive, measured, too_large
+from service.spreadsheets.decoding import SAVE_AS
+from service.spreadsheets.grid import Cell, CellAllowance, Line, Sheet, Spoiled, is_blank
+
+_LAST_ROW = 1_048_576
+_ESCAPED_LINE_BREAK = re.compile(r"(?:_x000D_|\r)\n?")
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|\\.')
+_UNCALCULATED = Spoiled(
+    "this formula has no saved result; open the workbook in a spreadsheet program and save it again"
+)
+
+Rows = Iterator[Sequence[Any]]
+
+
+def sheets_of(data: bytes) -> list[Sheet]:
+    with _refusing_damage():
+        archive = measured(data)
+        results = _visible_sheets(archive, results=True)
+        # Among results, a formula that was never calculated looks like an empty cell.
+        formulas = _visible_sheets(archive, results=False) if archive.has_formulas else {}
+    allowance = CellAllowance()
+    return [
+        Sheet(_lines(rows, formulas.get(name, itertools.repeat(())), allowance), name)
+        for name, rows in results.items()
+    ]
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except Refusal:
+        raise
+    except Exception as error:  # openpyxl lets out whatever a damaged file happens to cause
+        raise Invalid(f"This workbook is damaged or cut off. {SAVE_AS}") from error
+
+
+def _visible_sheets(archive: Archive, *, results: bool) -> dict[str, Rows]:
+    book: Any = openpyxl.load_workbook(
+        archive.open(), read_only=True, data_only=results, keep_links=False
+    )
+    sheets = {}
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            sheet.reset_dimensions()  # the size that a sheet claims is often wrong, either way
+            sheets[sheet.title] = sheet.iter_rows()
+    return sheets
+
+
+def _lines(results: Rows, formulas: Rows, allowance: CellAllowance) -> Iterator[Line]:
+    with _refusing_damage():
+        for number, (row, formula_row) in enumerate(zip(results, formulas, strict=False), 1):
+            if number > _LAST_ROW:
+                raise too_large()
+            if not row:
+                allowance.spend(number % 16 == 0)  # a row left out of the file costs little
+                continue
+            allowance.spend(len(row))
+            cells = {}
+            for place, source in enumerate(row):
+                if source.value is not None:
+                    cell = _cell(source)
+                    if not (isinstance(cell, str) and is_blank(cell)):
+                        cells[place] = cell
+                elif formula_row and (source.data_type, formula_row[place].data_type) == ("n", "f"):
+                    cells[place] = _UNCALCULATED
+            if cells:
+                yield Line(number, cells)
+
+
+def _cell(source: ReadOnlyCell) -> Cell:
+    match value := source.value:
+        case bool():
+            return "TRUE" if value else "FALSE"
+        case int() | float() if "%" in _LITERAL_IN_FORMAT.sub("", source.number_format or ""):
+            return f"{value * 100:.15g}%"
+        case int() | float():
+            return value
+        case datetime.date() | datetime.time() | datetime.timedelta():
+            return Spoiled(
+                f"the spreadsheet turned this into a date or time "
+                f"({str(value).removesuffix(' 00:00:00')}); "
+                "format the column as text and type the value again"
+            )
+        case _ if source.data_type == "e":
+            return Spoiled(f"the cell shows the spreadsheet error {value}")
+        case _:
+            return _ESCAPED_LINE_BREAK.sub("\n", str(value))
