@@ -1,0 +1,12 @@
+class ClusterError(Exception):
+    """Reads as one line: what is wrong, then what to do."""
+
+
+def cause_in(output: str) -> str:
+    """The line of a PostgreSQL program's output that best says why it gave up."""
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    for line in lines:
+        for mark in ("FATAL:", "PANIC:", "error:"):
+            if mark in line:
+                return line.partition(mark)[2].strip()
+    return lines[-1] if lines else "it gave no reason"
