@@ -1,0 +1,51 @@
+# Each target does its own set-up: all it needs is Python 3.11 or newer.
+#   make run ARGS="--port 9000"      make test ARGS="-k undo"      make run PYTHON=python3.12
+
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+# The variables reach the environment in which pip builds the project, which -c does not.
+INSTALL := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: run test lint bench soak
+.NOTPARALLEL:
+
+run: $(VENV)/.installed
+	$(BIN)/rollbook serve --demo $(ARGS)
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.faults.soak $(ARGS)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Rollbook in $(VENV). This takes a minute the first time."
+	@$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Rollbook and its $* tools in $(VENV). This takes a minute the first time."
+	@$(INSTALL) -e ".[$*]"
+	@touch $@
+
+# pip arrives last, so a half-made environment is made again.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "Rollbook needs Python 3.11 or newer, and '$(PYTHON)' is older or missing." \
+			"Install one and name it, as in: make $(or $(MAKECMDGOALS),run) PYTHON=python3.13" >&2; \
+		exit 1; }
+	@$(PYTHON) -m venv $(VENV) || { \
+		echo "Python could not make $(VENV). On Debian or Ubuntu: sudo apt install python3-venv" >&2; \
+		exit 1; }
