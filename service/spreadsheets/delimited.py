@@ -18,12 +18,14 @@ from service.spreadsheets.grid import (
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'\s*"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
+_CHAT_FENCE = re.compile(r"\A\s*```\w*\n(.*\n)```\s*\Z", re.DOTALL)
 _SAMPLE_CHARACTERS = 64 * 1024
 _UNCLOSED = Spoiled('a quotation mark (") opens this cell and none closes it')
 
 
 def sheet_of(text: str, fit: Callable[[Sheet], tuple[int, ...]]) -> Sheet:
     """Split at the separator that a `sep=` line names, or else at the one that fits best."""
+    text = _CHAT_FENCE.sub(r"\1", text)
     if named := _SEPARATOR_LINE.match(text):
         return _split(text[named.end() :], named[1])
     sample = text[:_SAMPLE_CHARACTERS]

@@ -41,7 +41,9 @@ class Headers:
 
     def fit(self, sheet: Sheet) -> tuple[int, ...]:
         heading = self.find(sheet)
-        return (len(heading.named), len(heading.line.cells)) if heading else (0, 0)
+        if heading is None:
+            return (1, 0)  # only separators, which any other split would take for text
+        return len(heading.named), len(heading.line.cells)
 
     def repeats(self, line: Line, places: Mapping[int, Column]) -> bool:
         """Whether this is the header row over again, as when two tables are pasted together."""

@@ -1,8 +1,10 @@
 """Reads a table of typed rows from a file as people really save it. Nothing filled is dropped."""
 
 import itertools
+import math
 import re
 from collections.abc import Sequence
+from typing import cast
 
 from service.errors import Invalid, TooLarge
 from service.spreadsheets import delimited
@@ -22,6 +24,7 @@ from service.spreadsheets.numbers import Misfit
 from service.spreadsheets.values import value_in
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})\s*$")
 
 
@@ -41,7 +44,12 @@ def read_table(data: bytes | str, columns: Sequence[Column]) -> list[Row]:
                 f"{heading.line.number}; move them to the top",
                 line.number,
             )
-    return [table.row(line) for line in lines if not headers.repeats(line, places)]
+    rows = [table.row(line) for line in lines if not headers.repeats(line, places)]
+    if _ends_in_totals(rows):
+        raise heading.sheet.refusal(
+            "this row adds up the rows above it; remove it", rows[-1].number
+        )
+    return rows
 
 
 def _sheets(data: bytes | str, headers: Headers) -> list[Sheet]:
@@ -87,6 +95,20 @@ def _lines_below(heading: Heading) -> list[Line]:
                 row=line.number,
             )
     return lines
+
+
+def _ends_in_totals(rows: Sequence[Row]) -> bool:
+    """Both the word and a sum are asked for, since a character may well be called Total."""
+    if len(rows) < 2:
+        return False
+    *above, last = rows
+    if not any(_TOTAL.fullmatch(str(value)) for value in last.values.values()):
+        return False
+    return any(
+        math.isclose(value, sum(cast(float, row.values.get(name, 0)) for row in above))
+        for name, value in last.values.items()
+        if isinstance(value, int | float) and not isinstance(value, bool)
+    )
 
 
 class _Table:

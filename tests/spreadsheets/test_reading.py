@@ -1,0 +1,182 @@
+import codecs
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from service.errors import Invalid, TooLarge
+from service.spreadsheets import MOST_BYTES, MOST_ROWS, Column, Kind, read_table
+
+COLUMNS = [
+    Column("name", required=True),
+    Column("hit_points", Kind.INTEGER, aliases=("hp",)),
+    Column("weight", Kind.DECIMAL),
+    Column("hidden", Kind.YES_NO),
+    Column("armor", Kind.CHOICE, choices=("half_plate", "leather")),
+    Column("gear", Kind.LIST),
+]
+CLEAN = "name,hit_points,weight\nZoë d’Arc,7,1.5\nOgre,-2,\n"
+ROSTER = [
+    {"name": "Zoë d’Arc", "hit_points": 7, "weight": 1.5},
+    {"name": "Ogre", "hit_points": -2},
+]
+AS_SAVED = {
+    "clean": CLEAN,
+    **{name: CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "cp1252", "utf-32")},
+    **{name: CLEAN.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be")},
+    "windows lines": CLEAN.replace("\n", "\r\n"),
+    "doubled returns": CLEAN.replace("\n", "\r\r\n"),
+    "old mac lines": CLEAN.replace("\n", "\r"),
+    "no last line break": CLEAN.rstrip(),
+    "semicolons": CLEAN.replace(",", ";").replace("1.5", "1,5"),
+    "sep line": "sep=:\r\n" + CLEAN.replace(",", ":"),
+    "pasted": CLEAN.replace(",", "\t").rstrip(),
+    "from chat": f"```csv\n{CLEAN}```\n",
+    "title": "The party; round 3, 4, 5, 6\nName\n,,\n" + CLEAN,
+    "headers": "WEIGHT, Hit Points ,Name*\n1.5,7,Zoë d’Arc\n,-2,Ogre\n",
+    "alias": CLEAN.replace("hit_points", "HP"),
+    "gaps": ",name,,hp,weight,\n\n,Zoë d’Arc,,7,1.5,\n,,,\u00a0,,\n,Ogre,,-2\n\n",
+    "padded": 'name , hp , weight\n "Zoë\u00a0d’Arc" ,\u00a07.0 , "1,5" \nOgre\u200b,−2, \n',
+    "decomposed": CLEAN.replace("ë", "e\u0308"),
+    "headers again": CLEAN.replace("Ogre", "Name,HP,Weight\nOgre"),
+}
+
+
+def values(data):
+    return [row.values for row in read_table(data, COLUMNS)]
+
+
+@pytest.mark.parametrize("how", AS_SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(how):
+    assert repr([sorted(row.items()) for row in values(AS_SAVED[how])]) == repr(
+        [sorted(row.items()) for row in ROSTER]
+    )
+
+
+def test_rows_are_numbered_as_a_spreadsheet_shows_them():
+    rows = read_table('Party\n\nname,gear\nAda,"rope\nlamp"\n\nBo,\n', COLUMNS)
+    assert [row.number for row in rows] == [4, 6]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "value"),
+    [
+        ("hit_points", "+３", 3),
+        ("hit_points", "7,00", 7),
+        ("hit_points", "'-4", -4),
+        ("hit_points", "1\u202f500", 1500),
+        ("hit_points", "1,000,000", 1_000_000),
+        ("weight", "0,125", 0.125),
+        ("weight", ".5", 0.5),
+        ("weight", "1,250.5", 1250.5),
+        ("weight", "1.250,5", 1250.5),
+        ("weight", "1,5E-03", 0.0015),
+        ("hidden", "WAHR", True),
+        ("hidden", "x", True),
+        ("hidden", "No", False),
+        ("armor", "Half Plate", "half_plate"),
+        ("gear", "rope, lamp", ("rope", "lamp")),
+        ("gear", "sword, long; lamp;", ("sword, long", "lamp")),
+        ("name", "007", "007"),
+        ("name", "'Tis", "'Tis"),
+        ("name", "'=Ace", "=Ace"),
+        ("name", '"Ace" McCoy', '"Ace" McCoy'),
+        ("name", '"Say ""hi"""', 'Say "hi"'),
+    ],
+)
+def test_a_cell_takes_the_type_of_its_column(column, cell, value):
+    table = f"name\t{column}\nAda\t{cell}" if column != "name" else f"name\thp\n{cell}\t1"
+    found = values(table)[0][column]
+    assert (found, type(found)) == (value, type(value))
+
+
+def test_a_point_is_decimal_between_commas():
+    assert values("name,weight\nAda,1.125\n")[0]["weight"] == 1.125
+
+
+def test_a_template_with_nothing_filled_in_has_no_rows():
+    assert values("name,hp\n,\n") == []
+
+
+def test_a_character_may_be_called_total():
+    assert values("name,hp\nAda,3\nTotal,9\n")[1] == {"name": "Total", "hit_points": 9}
+
+
+@pytest.mark.parametrize(
+    ("data", "row", "column", "cause"),
+    [
+        ("name;hp\nAda;1,500\n", 2, "hit_points", "could mean 1500 or 1.5"),
+        ("name,hp\nAda,1.000\n", 2, "hit_points", "could mean 1000 or 1;"),
+        ("name;weight\nAda;1.125\n", 2, "weight", "could mean 1125 or 1.1250"),
+        ('name,weight\nAda,1.500\nBo,"2,5"\n', 2, "weight", "could mean 1500 or 1.5"),
+        ("name,hp\nAda,7.5\n", 2, "hit_points", "not a whole number"),
+        ("name,hp\nAda,1e999\n", 2, "hit_points", "too large"),
+        ("name,hp\nAda,1_0\n", 2, "hit_points", "not a number"),
+        ("name,weight\nAda,NaN\n", 2, "weight", "not a number"),
+        ("name;weight\nAda;01. Mai\n", 2, "weight", "into a date"),
+        ("name,hidden\nAda,maybe\n", 2, "hidden", "neither yes nor no"),
+        ("name,armor\nAda,lether\n", 2, "armor", 'the nearest is "leather"'),
+        ("name,armor\nAda,silk\n", 2, "armor", "they are half_plate, leather"),
+        ("name,gear\nAda,#NAME?\n", 2, "gear", "spreadsheet error"),
+        ("name,hp\nA\0da,1\n", 2, "name", "U+0000"),
+        ("name,hp\n\n,7\n", 3, "name", "must be filled"),
+        ("name,wieght\nAda,7\n", 1, "wieght", 'rename it "weight"'),
+        ("name,Luck\nAda,7\n", 1, "Luck", "one of: name, hit_points"),
+        ("name,HP,hit points\nAda,7,7\n", 1, "hit_points", "columns B and C"),
+        ("hp,weight\n7,1\n", 1, "name", "no header names it"),
+        ("name,weight\nAda,1,5\n", 2, "C", "no header above it"),
+        ('name,hp\n"Ada,7\nBo,3\n', 2, "name", "none closes it"),
+        ("name,hp,weight\nAda,7,1\nBo,1", 3, "weight", "cut off"),
+        ("Ada,7\nBo,3\n", 1, None, "no header row"),
+        ("Ada,7\nname,hp\nZed,3\n", 1, None, "headers are below it"),
+        ("name,hp\nAda,3\nBo,4\nTotal,7\n", 4, None, "adds up the rows above"),
+        ("name\nZoë\n".encode() + "Renée\n".encode("cp1252"), 3, None, "damaged"),
+        ("name\nAda".encode("utf-16")[:-1], 2, None, "cut off"),
+    ],
+)
+def test_a_refusal_names_the_row_the_column_and_the_cause(data, row, column, cause):
+    with pytest.raises(Invalid, match=re.escape(cause)) as refused:
+        values(data)
+    assert (refused.value.facts["row"], refused.value.facts.get("column")) == (row, column)
+    assert refused.value.detail.startswith(f'Row {row}, column "{column}"' if column else "Row")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (codecs.BOM_UTF8 + b",,\r\n", "empty"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old Excel file"),
+        (b"%PDF-1.7", "a PDF"),
+        (b"<html><table>", "web page"),
+        (bytes(range(128)), "neither text nor"),
+    ],
+)
+def test_a_file_that_is_no_table_is_called_what_it_is(data, cause):
+    with pytest.raises(Invalid, match=cause):
+        values(data)
+
+
+def test_a_table_may_be_as_long_as_the_limit_and_no_longer():
+    assert len(values("name\n" + "Ada\n" * MOST_ROWS)) == MOST_ROWS
+    with pytest.raises(TooLarge, match="20,000 rows"):
+        values("name\n" + "Ada\n" * (MOST_ROWS + 1))
+
+
+def test_a_table_too_big_or_too_wide_is_refused():
+    with pytest.raises(TooLarge, match="8 MB"):
+        values(b"x" * (MOST_BYTES + 1))
+    with pytest.raises(TooLarge, match="500 columns"):
+        values("name,hp\nAda" + "," * 500 + "7\n")
+
+
+@settings(deadline=None, max_examples=300)
+@given(st.binary(max_size=30) | st.text('a1.,;"\n\t -e\ufeff', max_size=20).map(str.encode))
+def test_any_bytes_give_named_rows_or_a_refusal(body):
+    try:
+        rows = values(b"name,hp,weight,gear\n" + body)
+    except Invalid as refusal:
+        assert refusal.detail.isprintable()
+    else:
+        assert all(row["name"] for row in rows)

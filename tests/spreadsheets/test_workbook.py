@@ -1,0 +1,169 @@
+import datetime
+import io
+import re
+import tracemalloc
+import zipfile
+
+import openpyxl
+import pytest
+
+from service.errors import Invalid, TooLarge
+from service.spreadsheets import Column, Kind, Row, read_table
+
+COLUMNS = [
+    Column("name", required=True),
+    Column("hp", Kind.INTEGER),
+    Column("weight", Kind.DECIMAL),
+    Column("hidden", Kind.YES_NO),
+]
+SHEET = "xl/worksheets/sheet1.xml"
+ADA = [["name", "hp"], ["Ada", 7]]
+
+
+def book_of(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def saved(book):
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def zipped(parts):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def edited(rows, pattern, replacement, part=SHEET):
+    with zipfile.ZipFile(io.BytesIO(saved(book_of(Party=rows)))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    parts[part], changes = re.subn(pattern, lambda _: replacement, parts[part], count=1)
+    assert changes == 1
+    return zipped(parts)
+
+
+def test_the_table_is_found_on_a_later_sheet_under_a_title():
+    book = book_of(
+        Notes=[["Name"], ["Fill in the next sheet"]],
+        Empty=[],
+        Party=[
+            ["The party", datetime.date(2026, 1, 2)],
+            [],
+            [None, "HP", "Name", "Weight", "Hidden"],
+            [None, 7.0, 47, 1.125, True],
+            [None, " 3 ", "Ada", "1,5", 0],
+        ],
+    )
+    assert read_table(saved(book), COLUMNS) == [
+        Row(4, {"name": "47", "hp": 7, "weight": 1.125, "hidden": True}),
+        Row(5, {"name": "Ada", "hp": 3, "weight": 1.5, "hidden": False}),
+    ]
+
+
+def test_two_sheets_with_a_table_are_refused_until_one_is_hidden():
+    book = book_of(Foes=[["name", "hp"], ["Ogre", 30]], Party=ADA)
+    with pytest.raises(Invalid, match='"Foes" and "Party"'):
+        read_table(saved(book), COLUMNS)
+    book["Foes"].sheet_state = "hidden"
+    book.active = 1
+    assert read_table(saved(book), COLUMNS) == [Row(2, {"name": "Ada", "hp": 7})]
+
+
+@pytest.mark.parametrize(
+    ("cell", "values"),
+    [
+        ('<c r="B2"><f>3+5</f><v>8</v></c>', {"name": "Ada", "hp": 8}),
+        ('<c r="B2" t="str"><f>""</f><v></v></c>', {"name": "Ada"}),
+    ],
+)
+def test_a_formula_reads_as_its_saved_result(cell, values):
+    assert read_table(edited(ADA, '<c r="B2".*?</c>', cell), COLUMNS) == [Row(2, values)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("=3+4", "no saved result"),
+        (datetime.datetime(2026, 5, 1), r"into a date or time \(2026-05-01\)"),
+        ("#REF!", "spreadsheet error #REF!"),
+        (7.5, "not a whole number"),
+    ],
+)
+def test_a_cell_that_lost_its_value_is_named(cell, cause):
+    with pytest.raises(Invalid, match=cause) as refused:
+        read_table(saved(book_of(Party=[*ADA, ["Bo", cell]])), COLUMNS)
+    assert refused.value.facts == {"sheet": "Party", "row": 3, "column": "hp"}
+
+
+def test_a_percentage_is_not_taken_for_its_fraction():
+    book = book_of(Party=[["name", "weight"], ["Ada", 0.5]])
+    book["Party"]["B2"].number_format = "0%"
+    with pytest.raises(Invalid, match='"50%" is not a number'):
+        read_table(saved(book), COLUMNS)
+
+
+@pytest.mark.parametrize("claim", ["A1:A1", "A1:XFD1048576"])
+def test_the_size_that_a_sheet_claims_is_not_believed(claim):
+    assert read_table(edited(ADA, "A1:B2", claim), COLUMNS) == [Row(2, {"name": "Ada", "hp": 7})]
+
+
+SWOLLEN = {
+    "far row": lambda: '<row r="999999999999"><c><v>1</v></c></row>',
+    "far columns": lambda: "".join(f'<row><c r="XFD{row}"/></row>' for row in range(3, 300)),
+    "endless row": lambda: "<row>" + "<c/>" * 2_000_000 + "</row>",
+    "deep nesting": lambda: "<a>" * 100_000 + "</a>" * 100_000,
+}
+
+
+@pytest.mark.parametrize("how", SWOLLEN)
+def test_a_small_file_that_holds_a_huge_sheet_is_refused(how):
+    with pytest.raises(TooLarge):
+        read_table(edited(ADA, "(?=</sheetData>)", SWOLLEN[how]()), COLUMNS)
+
+
+@pytest.mark.parametrize("honest", [True, False])
+def test_an_archive_is_refused_before_it_expands(honest):
+    size = 60 * 2**20
+    data = zipped({"[Content_Types].xml": b" " * size})
+    if not honest:
+        data = data.replace(size.to_bytes(4, "little"), (100).to_bytes(4, "little"))
+    read_table(saved(book_of(Party=ADA)), COLUMNS)  # so that imports are not measured
+    tracemalloc.start()
+    try:
+        with pytest.raises(TooLarge if honest else Invalid):
+            read_table(data, COLUMNS)
+        _, peak_bytes = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak_bytes < 4 * 2**20
+
+
+BROKEN = {
+    "cut off": lambda: saved(book_of(Party=ADA))[:-200],
+    "bad number": lambda: edited(ADA, "<v>7</v>", "<v>seven</v>"),
+    "entities": lambda: edited(ADA, "(?=<worksheet)", '<!DOCTYPE w [<!ENTITY a "aaaa">]>'),
+}
+
+
+@pytest.mark.parametrize("how", BROKEN)
+def test_a_damaged_workbook_is_refused(how):
+    with pytest.raises(Invalid, match="damaged or cut off"):
+        read_table(BROKEN[how](), COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"), [("content.xml", "OpenDocument"), ("party.csv", "zip archive")]
+)
+def test_another_kind_of_archive_is_called_what_it_is(part, cause):
+    with pytest.raises(Invalid, match=cause):
+        read_table(zipped({part: ""}), COLUMNS)
