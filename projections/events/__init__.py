@@ -1,0 +1,1 @@
+"""The stored vocabulary. A released type name or field is never changed in place."""

@@ -1,0 +1,1 @@
+"""Notation, seeded faces, and faces typed in from the table."""

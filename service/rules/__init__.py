@@ -1,0 +1,1 @@
+"""State, a command and dice go in; events come out. No I/O."""

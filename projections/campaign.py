@@ -1,0 +1,66 @@
+"""What belongs to the campaign as a whole: its members, its clock, its house rules."""
+
+from typing import Any, Literal
+
+from projections.entity import Entity, Record
+
+Role = Literal["gm", "player", "spectator"]
+
+SETTINGS = "campaign:settings"
+REVEALS = "campaign:reveals"
+BOOKMARKS = "campaign:bookmarks"
+CLOCK = "game:clock"
+GEAR = "game:gear"
+
+
+def member_key(member: str) -> str:
+    return f"member:{member}"
+
+
+def rule_key(name: str) -> str:
+    return f"rule:{name}"
+
+
+class Settings(Entity, frozen=True, tag="settings"):
+    name: str
+    ruleset: str
+    players_type_dice: bool = False
+
+
+class Member(Entity, frozen=True, tag="member"):
+    id: str
+    name: str
+    role: Role
+    revoked: bool = False
+
+
+class Reveals(Entity, frozen=True, tag="reveals"):
+    """Sealed actions that a GM has opened: the number of each, to the action that did so."""
+
+    actions: dict[str, int] = {}
+
+
+class Bookmark(Record, frozen=True):
+    id: str
+    name: str
+    action: int
+
+
+class Bookmarks(Entity, frozen=True, tag="bookmarks"):
+    marks: dict[str, Bookmark] = {}
+
+
+class Clock(Entity, frozen=True, tag="clock"):
+    minutes: int = 0
+
+
+class HouseRule(Entity, frozen=True, tag="house_rule"):
+    """A replaced table or setting. None leaves the ruleset's own in force."""
+
+    value: Any = None
+
+
+class Gear(Entity, frozen=True, tag="gear"):
+    """The campaign's own catalogue entries, by `shelf:slug`."""
+
+    items: dict[str, Any] = {}

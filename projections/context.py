@@ -1,0 +1,38 @@
+"""What is recorded beside a command so that it can later be filtered, found and replayed."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from projections.entity import Veil
+from projections.events.common import Audience
+
+Visibility = Literal["table", "private", "gm"]
+
+AUDIENCES: tuple[Audience, ...] = ("table", "author", "gm")
+
+
+class Context(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    visibility: Visibility = "table"
+    # A game action can be corrected. A reveal cannot, but takes its place in a replay.
+    kind: Literal["game", "reveal", "correction", "desk"] = "game"
+    # The combatants that the command names. A hidden one seals the action.
+    named: list[str] = []
+    # The name of each combatant that took part, and the veil of each that had one.
+    names: dict[str, str] = {}
+    veils: dict[str, Veil] = {}
+    # Every key that the rules read. What an action writes, it has read.
+    reads: list[str] = []
+    # The encounter and round in progress.
+    scene: tuple[int, int] | None = None
+
+    def audience(self, about: Iterable[str]) -> Audience:
+        """The part that holds something which shows the numbers of these combatants."""
+        if self.visibility == "gm":
+            return "gm"
+        if self.veils:
+            sealed = any(self.veils.get(key) == "hidden" for key in self.named)
+            if sealed or any(key in self.veils for key in about):
+                return "gm"
+        return "author" if self.visibility == "private" else "table"

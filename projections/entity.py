@@ -1,0 +1,61 @@
+"""The things that a campaign's state is made of. Each has a key, and a row of its own."""
+
+from typing import ClassVar, Literal
+
+from msgspec import UNSET, Struct, UnsetType
+
+Veil = Literal["open", "concealed", "hidden"]
+Condition = Literal["active", "unconscious", "coma", "dead", "destroyed"]
+Bounds = tuple[int | None, int | None]
+
+
+class Record(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """A part of an entity: a suit of armor, a weapon, a pool."""
+
+
+class Pool(Record, frozen=True):
+    current: int
+    max: int
+
+    @classmethod
+    def full(cls, size: int) -> "Pool":
+        return cls(size, size)
+
+
+class Entity(Record, frozen=True, tag_field="kind"):
+    @property
+    def resting(self) -> bool:
+        """Out of play: kept in the database, and loaded only when something names it."""
+        return False
+
+    def bounds(self, field: str) -> Bounds:
+        """The least and the most that a number outside a pool can be."""
+        return None, None
+
+
+class Combatant(Entity, frozen=True, kw_only=True):
+    """What every game's sheet shares. A combatant's key is its id."""
+
+    id: str
+    name: str
+    owner: str | None = None
+    visibility: Veil = "open"
+    condition: Condition = "active"
+    retired: bool = False
+    # The action that added it. An undo frees an id, and this tells its two bearers apart.
+    arrived: int | UnsetType = UNSET
+
+    # Fields that hold another combatant's id, which may be one that players must not learn.
+    links: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def resting(self) -> bool:
+        return self.retired
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+def is_combatant(key: str) -> bool:
+    return ":" not in key

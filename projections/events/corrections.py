@@ -1,0 +1,70 @@
+"""Events of an undo or an amend. They add to the log and erase nothing."""
+
+from typing import Any, ClassVar, Literal
+
+from projections.context import Context
+from projections.entity import Record
+from projections.events.base import Event, Names, Rewrite
+
+Status = Literal["standing", "undone", "revised", "voided"]
+Later = Literal["replay", "keep"]
+# Why a correction revised an action. With the first three it holds on to it while it stands.
+Cause = Literal["undone", "amended", "pinned", "replayed"]
+
+
+class CorrectionMade(Event, frozen=True, kw_only=True):
+    actions: tuple[int, ...]
+    reason: str
+    later: Later
+
+
+class Undone(CorrectionMade, frozen=True, kw_only=True, tag="undone"):
+    # Set when what is undone is itself a correction.
+    redo: bool = False
+
+    def phrase(self, names: Names) -> str:
+        first, *rest = self.actions
+        if self.redo:
+            return f"the correction in action {first} is taken back"
+        if len(rest) > 4:
+            return f"{len(self.actions)} actions from {first} to {rest[-1]} are undone"
+        listed = ", ".join(map(str, self.actions))
+        return f"actions {listed} are undone" if rest else f"action {first} is undone"
+
+
+class Amended(CorrectionMade, frozen=True, kw_only=True, tag="amended"):
+    def phrase(self, names: Names) -> str:
+        return f"action {self.actions[0]} is amended"
+
+
+class StepRecord(Record, frozen=True, kw_only=True):
+    """One command of a revised action. Its events are the next `events` rows of the correction."""
+
+    command: dict[str, Any]
+    context: Context
+    status: Literal["standing", "undone", "voided"]
+    nonce: str
+    events: int
+    # For a forgotten command: the amend that inserted it, and its place in that amend's list.
+    inserted: tuple[int, int] | None = None
+    # Why it was voided.
+    refusal: str = ""
+
+
+class ActionRevised(Event, frozen=True, kw_only=True, tag="action_revised"):
+    """An earlier action as it now stands. The inserted commands come first, and its own last."""
+
+    action: int
+    status: Status
+    cause: Cause
+    # The standing corrections that undo, amend or pin this action, oldest first.
+    holds: tuple[int, ...]
+    steps: tuple[StepRecord, ...]
+
+    gm_only: ClassVar[bool] = True
+
+
+class Corrected(Rewrite, frozen=True, kw_only=True, tag="corrected"):
+    """What the correction does to the present. With these, the log folds from front to back."""
+
+    gm_only: ClassVar[bool] = True

@@ -1,0 +1,77 @@
+"""Events that are about the campaign and its members rather than the game."""
+
+from projections.campaign import Bookmark, Member, Role, Settings
+from projections.events.base import Change, Event, Names, Rewrite
+from projections.events.common import spoken
+
+
+def _title(role: Role) -> str:
+    return "a GM" if role == "gm" else f"a {role}"
+
+
+class CampaignCreated(Change, frozen=True, kw_only=True, tag="campaign_created"):
+    before: None
+    after: Settings
+
+    def phrase(self, names: Names) -> str:
+        return f"the campaign “{self.after.name}” begins"
+
+
+class CampaignConfigured(Rewrite, frozen=True, kw_only=True, tag="campaign_configured"):
+    def phrase(self, names: Names) -> str:
+        value = {True: "on", False: "off"}.get(self.after, f"“{self.after}”")
+        return f"the setting “{spoken(self.field)}” is now {value}"
+
+
+class MemberAdded(Change, frozen=True, kw_only=True, tag="member_added"):
+    before: None
+    after: Member
+
+    def phrase(self, names: Names) -> str:
+        return f"{self.after.name} joins as {_title(self.after.role)}"
+
+
+class RoleChanged(Change, frozen=True, kw_only=True, tag="role_changed"):
+    name: str
+    before: Role
+    after: Role
+
+    def phrase(self, names: Names) -> str:
+        return f"{self.name} is now {_title(self.after)}"
+
+
+class MemberRevoked(Change, frozen=True, kw_only=True, tag="member_revoked"):
+    name: str
+    before: bool
+    after: bool
+
+    def phrase(self, names: Names) -> str:
+        return f"{self.name} is no longer a member"
+
+
+class Reseeded(Event, frozen=True, kw_only=True, tag="reseeded"):
+    """The pending seeds were thrown away unused, so this action cannot reveal them."""
+
+    reason: str
+
+    def phrase(self, names: Names) -> str:
+        return f"the dice get fresh seeds ({self.reason})"
+
+
+class ActionRevealed(Change, frozen=True, kw_only=True, tag="action_revealed"):
+    action: int
+    before: int | None
+    after: int
+
+    def phrase(self, names: Names) -> str:
+        return f"action {self.action} is revealed to the table"
+
+
+class BookmarkChanged(Change, frozen=True, kw_only=True, tag="bookmark_changed"):
+    before: Bookmark | None
+    after: Bookmark | None
+
+    def phrase(self, names: Names) -> str | None:
+        if self.after:
+            return f"action {self.after.action} is bookmarked as “{self.after.name}”"
+        return f"the bookmark “{self.before.name}” is removed" if self.before else None

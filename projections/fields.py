@@ -1,0 +1,104 @@
+"""Dotted paths into entities, such as `armor.ar.current` or `weapons.rifle.sr`.
+
+A step names a field, a key of a mapping, or the `id` of an item in a list.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from projections.entity import Bounds, Entity, Pool
+
+Json = Any
+Difference = tuple[str, Json, Json]
+
+
+class NoSuchField(LookupError):
+    pass
+
+
+def as_json(value: object) -> Json:
+    """The value as it reads back from the log, so that the two compare equal."""
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+def read(node: Any, field: str) -> Any:
+    for step in field.split(".") if field else ():
+        node = _child(node, step)
+    return node
+
+
+def write(node: Any, field: str, value: object) -> Any:
+    """A copy of `node` with the field set. Writing None to a mapping's key removes it."""
+    if not field:
+        return value
+    step, _, rest = field.partition(".")
+    child = _child(node, step)
+    if rest:
+        value = write(child, rest, value)
+    if isinstance(node, Struct):
+        return replace(node, **{step: value})
+    if isinstance(node, dict):
+        if value is None:
+            return {key: item for key, item in node.items() if key != step}
+        return {**node, step: value}
+    return type(node)(value if item is child else item for item in node)
+
+
+def bounds(entity: Entity, field: str) -> Bounds:
+    least, most = entity.bounds(field)
+    holder, _, last = field.rpartition(".")
+    if last == "current" and isinstance(pool := read(entity, holder), Pool):
+        return (0 if least is None else least), pool.max
+    return least, most
+
+
+def clamp(entity: Entity, field: str, value: int) -> int:
+    least, most = bounds(entity, field)
+    if most is not None:
+        value = min(value, most)
+    return value if least is None else max(value, least)
+
+
+def differences(before: object, after: object, field: str = "") -> Iterator[Difference]:
+    """The smallest fields that differ between two values, each with its two sides as JSON."""
+    if before == after:
+        return
+    old, new = _children(before), _children(after)
+    alike = type(before) is type(after) and old is not None and new is not None
+    if old is None or new is None or not alike or (isinstance(before, tuple) and [*old] != [*new]):
+        yield field, as_json(before), as_json(after)
+        return
+    for step in {**old, **new}:
+        yield from differences(old.get(step), new.get(step), f"{field}.{step}" if field else step)
+
+
+def _child(node: Any, step: str) -> Any:
+    if isinstance(node, Struct):
+        if step in node.__struct_fields__:
+            return getattr(node, step)
+    elif isinstance(node, dict):
+        return node.get(step)
+    elif isinstance(node, tuple | list):
+        for item in node:
+            if _id_of(item) == step:
+                return item
+    raise NoSuchField(step)
+
+
+def _children(node: object) -> dict[str, Any] | None:
+    if isinstance(node, Struct):
+        return msgspec.structs.asdict(node)
+    if isinstance(node, dict):
+        return None if any("." in key or not key for key in node) else node
+    if isinstance(node, tuple):
+        items = {key: item for item in node if (key := _id_of(item)) is not None}
+        return items if len(items) == len(node) else None
+    return None
+
+
+def _id_of(item: object) -> str | None:
+    return item.get("id") if isinstance(item, dict) else getattr(item, "id", None)

@@ -1,0 +1,94 @@
+"""A campaign's entities at one moment."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from projections.campaign import (
+    BOOKMARKS,
+    CLOCK,
+    GEAR,
+    REVEALS,
+    Bookmarks,
+    Clock,
+    Gear,
+    HouseRule,
+    Reveals,
+)
+from projections.encounter import ENCOUNTER, Encounter
+from projections.entity import Combatant, Entity
+
+E = TypeVar("E", bound=Entity)
+
+# Not an entity: an action that looks over everyone in play is said to read this key.
+ROSTER = "game:roster"
+
+_BLANKS: dict[str, Entity] = {
+    CLOCK: Clock(),
+    GEAR: Gear(),
+    ENCOUNTER: Encounter(),
+    REVEALS: Reveals(),
+    BOOKMARKS: Bookmarks(),
+}
+_NO_HOUSE_RULE = HouseRule()
+
+
+def blank(key: str) -> Entity | None:
+    """What a key holds before any event has changed it."""
+    return _NO_HOUSE_RULE if key.startswith("rule:") else _BLANKS.get(key)
+
+
+class NotLoaded(Exception):
+    """The caller must fetch this key and try again: deciding does no I/O of its own."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(key)
+        self.key = key
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """Everything in play, and the keys of what rests.
+
+    A replay sets `partial`: it loads only what it needs, so a missing key proves nothing.
+    """
+
+    entities: Mapping[str, Entity | None] = field(default_factory=dict)
+    resting: frozenset[str] = frozenset()
+    partial: bool = False
+
+    def get(self, key: str) -> Entity | None:
+        if key in self.entities:
+            return self.entities[key]
+        if self.partial or key in self.resting:
+            raise NotLoaded(key)
+        return blank(key)
+
+    def the(self, key: str, shape: type[E]) -> E:
+        entity = self.get(key)
+        if not isinstance(entity, shape):
+            raise KeyError(key)
+        return entity
+
+    def all(self, shape: type[E]) -> Iterator[E]:
+        return (e for e in self.entities.values() if isinstance(e, shape) and not e.resting)
+
+    def in_play(self) -> list[Combatant]:
+        """In order of arrival, with guard-9 ahead of guard-10."""
+        if self.partial and ROSTER not in self.entities:
+            raise NotLoaded(ROSTER)
+        return sorted(self.all(Combatant), key=lambda c: (c.arrived or 0, len(c.id), c.id))
+
+    def including(self, loaded: Mapping[str, Entity | None]) -> "State":
+        return State({**self.entities, **loaded}, self.resting, self.partial)
+
+    def after(self, changed: Mapping[str, Entity | None]) -> "State":
+        """The next state, with whatever has gone to rest put away."""
+        entities, resting = {**self.entities, **changed}, self.resting
+        for key, entity in changed.items():
+            rests = entity is not None and entity.resting
+            if rests or entity is None:
+                del entities[key]
+            if rests != (key in resting):
+                resting ^= {key}
+        return State(entities, resting)

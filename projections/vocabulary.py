@@ -1,0 +1,71 @@
+"""Reading stored events and entities, and the fold that turns the one into the other."""
+
+import functools
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from types import ModuleType
+from typing import Any
+
+import msgspec
+
+from projections import fields
+from projections.entity import Entity
+from projections.events.base import Change, Event, Rewrite
+
+# Turns the JSON of an event of one type and version into that of the next version.
+Upcast = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+def union_of(members: Iterable[Any]) -> Any:
+    return functools.reduce(operator.or_, dict.fromkeys(members))
+
+
+def events_in(*modules: ModuleType) -> tuple[type[Event], ...]:
+    """Every event that the modules give a type name. One without is a base for others."""
+    return tuple(
+        member
+        for module in modules
+        for member in vars(module).values()
+        if isinstance(member, type)
+        and issubclass(member, Event)
+        and member.__module__ == module.__name__
+        and type_of(member) != member.__name__
+    )
+
+
+def type_of(tagged: msgspec.Struct | type[msgspec.Struct]) -> str:
+    return str(tagged.__struct_config__.tag)
+
+
+class Vocabulary:
+    def __init__(
+        self,
+        events: Iterable[type[Event]],
+        entities: Iterable[type[Entity]],
+        upcasts: Mapping[tuple[str, int], Upcast] | None = None,
+    ) -> None:
+        self.events = tuple(events)
+        self.any_event = union_of(self.events)
+        self.any_entity = union_of(entities)
+        self._upcasts = upcasts or {}
+        self._event = msgspec.json.Decoder(self.any_event)
+        self._entity = msgspec.json.Decoder(self.any_entity)
+
+    def event(self, body: bytes) -> Event:
+        if self._upcasts:
+            stored = msgspec.json.decode(body)
+            while upcast := self._upcasts.get((stored["type"], stored["version"])):
+                stored = upcast(stored)
+            body = msgspec.json.encode(stored)
+        event: Event = self._event.decode(body)
+        return event
+
+    def entity(self, body: bytes | None) -> Entity | None:
+        return None if body is None else self._entity.decode(body)
+
+    def evolve(self, entity: Entity | None, change: Change) -> Entity | None:
+        """Applies a recorded outcome. It holds no rule, so a fix to one never alters history."""
+        evolved: Entity | None = fields.write(entity, change.field, change.after)
+        if isinstance(change, Rewrite) and evolved is not None:
+            return self.entity(msgspec.json.encode(evolved))
+        return evolved

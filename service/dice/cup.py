@@ -1,0 +1,90 @@
+"""One action's dice: faces typed in from the table where there are any, the server's otherwise."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from service.dice.faces import server_faces
+from service.errors import Invalid
+
+MOST_DICE = 2_000
+
+
+class Throw(NamedTuple):
+    faces: tuple[int, ...]
+    typed: tuple[int, ...]
+    index: int
+
+
+class DiceNeeded(Exception):
+    """A preview has reached a roll that nobody has typed in."""
+
+    def __init__(self, purpose: str, count: int, sides: int) -> None:
+        super().__init__(purpose)
+        self.purpose, self.count, self.sides = purpose, count, sides
+
+
+@dataclass(slots=True)
+class Cup:
+    # By audience. A preview has none, so it cannot show a server face even by mistake.
+    seeds: Mapping[str, bytes] | None
+    nonce: str = ""
+    typed: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    # Purposes that a replay inherited: their faces are used where they fit, without complaint.
+    inherited: Collection[str] = ()
+    # Once locked, the command must commit. A refusal would tell the caller something about a
+    # server face or a hidden number, and let them try again.
+    locked: bool = False
+    # A replay's seeds are already public, so it has nothing to lock.
+    replaying: bool = False
+    used: dict[str, int] = field(default_factory=dict)
+
+    def lock(self) -> None:
+        self.locked = not self.replaying
+
+    def throw(self, purpose: str, count: int, sides: int, seed: str, *, more: bool) -> Throw:
+        """`more` says that the purpose may be rolled again, so spare faces are no error yet."""
+        index = self.used.get(purpose, 0)
+        self.used[purpose] = index + count
+        given = self.typed.get(purpose, ())[index : index + count]
+        if purpose in self.typed and self._is_strict(purpose):
+            self._check(purpose, index + count, sides, given, more=more)
+        typed = tuple(position for position, face in enumerate(given) if 1 <= face <= sides)
+        if len(typed) == count:
+            return Throw(tuple(given), typed, index)
+        if self.seeds is None:
+            raise DiceNeeded(purpose, count - len(typed), sides)
+        self.lock()
+        faces = server_faces(self.seeds[seed], self.nonce, purpose, sides, index, count)
+        for position in typed:
+            faces[position] = given[position]
+        return Throw(tuple(faces), typed, index)
+
+    def refuse_spare_faces(self) -> None:
+        for purpose, faces in self.typed.items():
+            needed = self.used.get(purpose, 0)
+            if 0 < needed < len(faces) and self._is_strict(purpose):
+                raise _wrong_count(purpose, f"{needed} in all", len(faces))
+
+    def _is_strict(self, purpose: str) -> bool:
+        return not self.locked and purpose not in self.inherited
+
+    def _check(
+        self, purpose: str, needed: int, sides: int, given: Sequence[int], *, more: bool
+    ) -> None:
+        for face in given:
+            if not 1 <= face <= sides:
+                raise Invalid(
+                    f"The {purpose} roll uses a d{sides}, which has no face {face}.",
+                    field=f"dice.{purpose}",
+                )
+        total = len(self.typed[purpose])
+        # A preview asks for missing faces instead.
+        too_few = total < needed and self.seeds is not None
+        if too_few or (total > needed and not more):
+            raise _wrong_count(purpose, f"{needed}d{sides}", total)
+
+
+def _wrong_count(purpose: str, needed: str, given: int) -> Invalid:
+    were = "1 face was" if given == 1 else f"{given} faces were"
+    return Invalid(f"The {purpose} roll needs {needed}, but {were} given.", field=f"dice.{purpose}")

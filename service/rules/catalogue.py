@@ -1,0 +1,53 @@
+"""Gear by name: a game's own shelves, and what a campaign has added to them."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import msgspec
+
+from projections.campaign import GEAR, Gear
+from service.errors import Invalid
+from service.rules.command import Input
+from service.rules.reading import suggestion
+from service.rules.table import Table
+
+T = TypeVar("T", bound=Input)
+
+
+def label_of(name: str) -> str:
+    """The form in which names are compared: “Two-Handed  sword” is `two_handed_sword`."""
+    folded = re.sub("['’]", "", unicodedata.normalize("NFKC", name).casefold())
+    return "_".join(re.findall(r"[^\W_]+", folded))
+
+
+@dataclass(frozen=True)
+class Shelf(Generic[T]):
+    name: str
+    shape: type[T]
+    items: Mapping[str, T]
+    # Raises Invalid for an item that has the right shape but cannot be played.
+    check: Callable[[T], None] | None = None
+
+    def key(self, name: str) -> str:
+        return f"{self.name}:{label_of(name)}"
+
+    def own(self, gear: Gear) -> dict[str, T]:
+        return {
+            entry["name"]: msgspec.convert(entry["item"], self.shape)
+            for key, entry in gear.items.items()
+            if key.startswith(f"{self.name}:")
+        }
+
+    def find(self, table: Table, name: str, field: str) -> tuple[str, T]:
+        """The item and its proper name. The campaign's own gear comes first."""
+        stock = {**self.items, **self.own(table.the(GEAR, Gear))}
+        for proper, item in reversed(stock.items()):
+            if label_of(proper) == label_of(name):
+                return proper, item
+        raise Invalid(
+            f"The catalogue has no “{name}” under {self.name}.{suggestion(name, stock)}",
+            field=field,
+        )

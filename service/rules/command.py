@@ -1,0 +1,104 @@
+"""What every command shares, and the limits on what people may type."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from msgspec import Meta, Struct
+
+from projections.context import Visibility
+from service.dice.cup import MOST_DICE
+
+Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"\S")]
+Text = Annotated[str, Meta(max_length=4_000)]
+Reason = Annotated[str, Meta(min_length=1, max_length=4_000, pattern=r"\S")]
+Slug = Annotated[str, Meta(max_length=80, pattern=r"^[a-z0-9]+([-_][a-z0-9]+)*$(?!\n)")]
+Notation = Annotated[str, Meta(min_length=1, max_length=500)]
+Rating = Annotated[int, Meta(ge=0, le=1_000)]
+Modifier = Annotated[int, Meta(ge=-1_000, le=1_000)]
+Amount = Annotated[int, Meta(ge=1, le=1_000_000)]
+ActionNumber = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+Purpose = Annotated[str, Meta(min_length=1, max_length=120)]
+Faces = Annotated[list[Annotated[int, Meta(ge=-(10**6), le=10**6)]], Meta(max_length=MOST_DICE)]
+
+
+def slug_of(name: str, fallback: str = "") -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
+    return "-".join(re.findall(r"[a-z0-9]+", letters.replace("'", "")))[:60].strip("-") or fallback
+
+
+class Input(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Anything that a member types. A field that we do not know is a typo, never a default."""
+
+
+class Sheet(Input, frozen=True, tag_field="kind"):
+    def named(self) -> Mapping[str, str]:
+        """Other combatants that the sheet names, by field."""
+        return {}
+
+
+class Command(Input, frozen=True, kw_only=True, tag_field="type"):
+    note: Text = ""
+
+    # A command is for GMs alone unless it says otherwise.
+    roles: ClassVar[tuple[str, ...]] = ("gm",)
+
+
+class Play(Command, frozen=True, kw_only=True):
+    """A game command: the rules decide it, and a GM can correct it."""
+
+    nonce: Annotated[str, Meta(max_length=200)] = ""
+    dice: Annotated[dict[Purpose, Faces], Meta(max_length=500)] = {}
+    # True, or the GM's reason, pushes the command past a rule's refusal.
+    override: bool | Reason = False
+
+    # The fields that name combatants.
+    naming: ClassVar[tuple[str, ...]] = ()
+    # For players: the field whose combatant must be their own, and the purposes that it rolls.
+    acting: ClassVar[str | None] = None
+    own_dice: ClassVar[tuple[str, ...]] = ()
+    allows_retired: ClassVar[bool] = False
+
+    def named(self) -> Mapping[str, str]:
+        return {name: key for name in self.naming if (key := getattr(self, name)) is not None}
+
+    def seal(self) -> Visibility:
+        return "table"
+
+
+class GameCommand(Play, frozen=True, kw_only=True):
+    """Every game command but those whose `visibility` is a combatant's."""
+
+    visibility: Visibility = "table"
+
+    def seal(self) -> Visibility:
+        return self.visibility
+
+
+class CombatantCommand(GameCommand, frozen=True, kw_only=True):
+    combatant: Slug
+
+    naming: ClassVar[tuple[str, ...]] = ("combatant",)
+
+
+class OwnCommand(CombatantCommand, frozen=True, kw_only=True):
+    """Something that players may have their own combatants do."""
+
+    roles: ClassVar[tuple[str, ...]] = ("gm", "player")
+    acting: ClassVar[str | None] = "combatant"
+
+
+class TargetCommand(GameCommand, frozen=True, kw_only=True):
+    target: Slug
+
+    naming: ClassVar[tuple[str, ...]] = ("target",)
+
+
+class AttackCommand(GameCommand, frozen=True, kw_only=True):
+    attacker: Slug
+    target: Slug
+
+    roles: ClassVar[tuple[str, ...]] = ("gm", "player")
+    naming: ClassVar[tuple[str, ...]] = ("attacker", "target")
+    acting: ClassVar[str | None] = "attacker"

@@ -1,0 +1,29 @@
+"""The commands that all games share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from service.rules.command import Play
+from service.rules.common import arrivals, clock, encounters, house_rules, rolls, sheets
+from service.rules.table import Table
+
+COMMANDS: Mapping[type[Play], Callable[[Table, Any], None]] = {
+    arrivals.AddCombatant: arrivals.add_combatant,
+    arrivals.ChangeOwner: arrivals.change_owner,
+    arrivals.Retire: arrivals.retire,
+    arrivals.Recall: arrivals.recall,
+    arrivals.SetVisibility: arrivals.set_visibility,
+    sheets.EditSheet: sheets.edit_sheet,
+    sheets.ChangeGear: sheets.change_gear,
+    sheets.Adjust: sheets.adjust,
+    rolls.Roll: rolls.roll,
+    clock.AdvanceTime: clock.advance_time,
+    house_rules.SetHouseRule: house_rules.set_house_rule,
+    house_rules.AddGear: house_rules.add_gear,
+    house_rules.RemoveGear: house_rules.remove_gear,
+    encounters.StartEncounter: encounters.start_encounter,
+    encounters.JoinEncounter: encounters.join_encounter,
+    encounters.LeaveEncounter: encounters.leave_encounter,
+    encounters.NextTurn: encounters.next_turn,
+    encounters.EndEncounter: encounters.end_encounter,
+}

@@ -1,0 +1,155 @@
+"""How combatants come and go, whose they are, and who may see them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from projections.campaign import Member, member_key
+from projections.entity import Combatant, Veil, is_combatant
+from projections.events.common import (
+    CombatantAdded,
+    OwnerChanged,
+    RetirementChanged,
+    VisibilityChanged,
+)
+from projections.state import State
+from projections.vocabulary import type_of
+from service.errors import Conflict, Invalid, Refusal, Unknown
+from service.rules.command import CombatantCommand, Name, Play, Sheet, Slug, slug_of
+from service.rules.common.encounters import withdraw
+from service.rules.ruleset import Identity
+from service.rules.table import Table
+
+MOST_COMBATANTS = 20_000
+
+S = TypeVar("S", bound=Sheet)
+
+
+class AddCombatant(Play, Generic[S], frozen=True, kw_only=True, tag="add_combatant"):
+    """Adds a combatant, or with `count` several alike, numbered from `first`."""
+
+    name: Name
+    sheet: S
+    id: Slug | None = None
+    owner: Slug | None = None
+    visibility: Veil = "open"
+    count: Annotated[int, Meta(ge=1, le=100)] = 1
+    first: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+
+    def named(self) -> Mapping[str, str]:
+        return {f"sheet.{field}": key for field, key in self.sheet.named().items()}
+
+    def arrivals(self) -> dict[str, str]:
+        """Names by id."""
+        stem = self.id or slug_of(self.name, "combatant")
+        if self.count == 1:
+            return {stem: self.name}
+        numbers = range(self.first or 1, (self.first or 1) + self.count)
+        return {f"{stem[:72].strip('-_')}-{n}": f"{self.name[:192]} {n}" for n in numbers}
+
+
+class ChangeOwner(CombatantCommand, frozen=True, kw_only=True, tag="change_owner"):
+    """Hands a combatant to a member, or with null back to the GMs."""
+
+    owner: Slug | None
+
+
+class Retire(CombatantCommand, frozen=True, kw_only=True, tag="retire"):
+    """Takes a combatant out of play. Its history stays."""
+
+
+class Recall(CombatantCommand, frozen=True, kw_only=True, tag="recall"):
+    """Brings a retired combatant back into play."""
+
+    allows_retired: ClassVar[bool] = True
+
+
+class SetVisibility(Play, frozen=True, kw_only=True, tag="set_visibility"):
+    """Reveals, conceals or hides a combatant. This also governs what players see of its past."""
+
+    combatant: Slug
+    visibility: Veil
+
+    naming: ClassVar[tuple[str, ...]] = ("combatant",)
+    allows_retired: ClassVar[bool] = True
+
+
+def with_free_ids(command: AddCombatant[Any], state: State) -> AddCombatant[Any]:
+    """Writes the chosen ids into the command, so that a replay cannot choose others."""
+    taken = {key for key in (*state.entities, *state.resting) if is_combatant(key)}
+    if len(taken) + command.count > MOST_COMBATANTS:
+        raise Conflict(f"A campaign holds at most {MOST_COMBATANTS:,} combatants.")
+    stem = command.id or slug_of(command.name, "combatant")
+    suffixes = (key.removeprefix(f"{stem}-") for key in taken if key.startswith(f"{stem}-"))
+    highest = max((int(n) for n in suffixes if n.isdigit() and len(n) < 6), default=0)
+    if command.count > 1:
+        return replace(command, id=stem, first=command.first or highest + 1)
+    if command.id is None and stem in taken:
+        return replace(command, id=f"{stem}-{max(highest, 1) + 1}")
+    return replace(command, id=stem)
+
+
+def add_combatant(table: Table, command: AddCombatant[Any]) -> None:
+    _require_member(table, command.owner)
+    arrivals = command.arrivals()
+    for key in arrivals:
+        if table.entity(key) is not None:
+            raise Conflict(f"There is already a combatant with the id “{key}”.", field="id")
+    for key, name in arrivals.items():
+        table.context.named.append(key)
+        identity: Identity = {
+            "id": key,
+            "name": name,
+            "owner": command.owner,
+            "visibility": command.visibility,
+            "arrived": table.number,
+        }
+        # Advice that `enlist` records quotes the numbers of someone who has no sheet yet.
+        with table.foreseeing(key, name, command.visibility):
+            combatant = enlist(table, command.sheet, identity)
+            table.record(CombatantAdded(**table.rewrite(key, "", combatant)))
+
+
+def enlist(table: Table, sheet: Sheet, identity: Identity, field: str = "sheet") -> Combatant:
+    ruleset = table.ruleset
+    if not isinstance(sheet, ruleset.sheets):
+        kinds = " or ".join(type_of(kind) for kind in ruleset.sheets)
+        raise Invalid(f"A {ruleset.title} sheet has the kind {kinds}.", field=f"{field}.kind")
+    for key in sheet.named().values():
+        if table.entity(key) is not None:
+            table.open(key)
+    try:
+        return ruleset.enlist(table, sheet, identity)
+    except Refusal as error:
+        raise error.within(field) from None
+
+
+def change_owner(table: Table, command: ChangeOwner) -> None:
+    _require_member(table, command.owner)
+    table.record(OwnerChanged(**table.set(command.combatant, "owner", command.owner)))
+
+
+def retire(table: Table, command: Retire) -> None:
+    if command.combatant in table.encounter.fighters:
+        withdraw(table, command.combatant)
+    table.record(RetirementChanged(**table.set(command.combatant, "retired", True)))
+
+
+def recall(table: Table, command: Recall) -> None:
+    combatant = table.open(command.combatant)
+    if not combatant.retired:
+        raise Conflict(f"{combatant.name} is already in play.", field="combatant")
+    table.record(RetirementChanged(**table.set(combatant.id, "retired", False)))
+
+
+def set_visibility(table: Table, command: SetVisibility) -> None:
+    table.context.kind = "reveal"
+    change = table.set(command.combatant, "visibility", command.visibility)
+    table.record(VisibilityChanged(**change))
+
+
+def _require_member(table: Table, member: str | None) -> None:
+    if member is not None and not isinstance(table.entity(member_key(member)), Member):
+        raise Unknown(f"There is no member “{member}”.", field="owner")

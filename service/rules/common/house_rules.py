@@ -1,0 +1,102 @@
+"""Replacing a game's tables and settings, and adding gear to its catalogue."""
+
+from typing import Any
+
+from projections.campaign import GEAR, Gear, rule_key
+from projections.events.common import CatalogueChanged, HouseRuleChanged
+from service.errors import Invalid, Refusal, Unknown
+from service.rules.catalogue import Shelf, label_of
+from service.rules.command import GameCommand, Name
+from service.rules.common.encounters import SKIP_FALLEN
+from service.rules.house_rule import Rule
+from service.rules.reading import read_as, suggestion
+from service.rules.ruleset import Ruleset
+from service.rules.table import Table
+
+
+class SetHouseRule(GameCommand, frozen=True, kw_only=True, tag="set_house_rule"):
+    """Replaces a table or a setting for later actions. A null value restores the default."""
+
+    rule: Name
+    value: Any
+
+
+class AddGear(GameCommand, frozen=True, kw_only=True, tag="add_gear"):
+    """Adds an item to the campaign's catalogue, or replaces the one of that name."""
+
+    shelf: Name
+    name: Name
+    item: dict[str, Any]
+
+
+class RemoveGear(GameCommand, frozen=True, kw_only=True, tag="remove_gear"):
+    """Takes one of the campaign's own items out of the catalogue. Sheets keep theirs."""
+
+    shelf: Name
+    name: Name
+
+
+def rules_of(ruleset: Ruleset) -> dict[str, Rule[Any]]:
+    return {rule.name: rule for rule in (*ruleset.house_rules, SKIP_FALLEN)}
+
+
+def find_rule(ruleset: Ruleset, name: str) -> Rule[Any]:
+    rules = rules_of(ruleset)
+    if name not in rules:
+        raise Invalid(
+            f"{ruleset.title} has no house rule “{name}”.{suggestion(name, rules)}", field="rule"
+        )
+    return rules[name]
+
+
+def set_house_rule(table: Table, command: SetHouseRule) -> None:
+    rule = find_rule(table.ruleset, command.rule)
+    value = None if command.value is None else _playable(rule, command.value)
+    change = table.rewrite(rule_key(rule.name), "value", value)
+    table.record(HouseRuleChanged(**change, rule=rule.name))
+
+
+def _playable(rule: Rule[Any], given: object) -> object:
+    try:
+        value = read_as(given, rule.shape, "value")
+    except Invalid as error:
+        index = (error.field or "").partition("value[")[2].partition("]")[0]
+        if not index.isdigit():
+            raise
+        row = int(index) + 1
+        raise Invalid(f"Row {row}: {error.detail}", field=error.field, row=row) from None
+    if rule.check:
+        rule.check(value)
+    return value
+
+
+def add_gear(table: Table, command: AddGear) -> None:
+    shelf = _find_shelf(table.ruleset, command.shelf)
+    if not label_of(command.name):
+        raise Invalid("The name needs a letter or a digit.", field="name")
+    item = read_as(command.item, shelf.shape, "item")
+    try:
+        if shelf.check:
+            shelf.check(item)
+    except Refusal as error:
+        raise error.within("item") from None
+    entry = {"name": command.name, "item": item}
+    change = table.rewrite(GEAR, f"items.{shelf.key(command.name)}", entry)
+    table.record(CatalogueChanged(**change, name=command.name))
+
+
+def remove_gear(table: Table, command: RemoveGear) -> None:
+    shelf = _find_shelf(table.ruleset, command.shelf)
+    gear = table.the(GEAR, Gear)
+    if shelf.key(command.name) not in gear.items:
+        hint = suggestion(command.name, shelf.own(gear))
+        raise Unknown(f"The campaign has added no “{command.name}”.{hint}", field="name")
+    change = table.rewrite(GEAR, f"items.{shelf.key(command.name)}", None)
+    table.record(CatalogueChanged(**change, name=command.name))
+
+
+def _find_shelf(ruleset: Ruleset, name: str) -> Shelf[Any]:
+    shelves = {shelf.name: shelf for shelf in ruleset.shelves}
+    if name not in shelves:
+        raise Invalid(f"The shelf must be one of: {', '.join(shelves)}.", field="shelf")
+    return shelves[name]

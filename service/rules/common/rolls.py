@@ -1,0 +1,37 @@
+"""A roll that no rule asked for."""
+
+from typing import ClassVar
+
+from projections.events.common import ExpressionRolled
+from service.dice.notation import parse
+from service.errors import Invalid
+from service.rules.command import GameCommand, Notation, Slug
+from service.rules.table import Table
+
+
+class Roll(GameCommand, frozen=True, kw_only=True, tag="roll"):
+    """Rolls dice as typed, such as `2d6 + 3`."""
+
+    expression: Notation
+    combatant: Slug | None = None
+
+    roles: ClassVar[tuple[str, ...]] = ("gm", "player")
+    naming: ClassVar[tuple[str, ...]] = ("combatant",)
+    acting: ClassVar[str | None] = "combatant"
+    own_dice: ClassVar[tuple[str, ...]] = ("roll",)
+
+
+def roll(table: Table, command: Roll) -> None:
+    try:
+        expression = parse(command.expression, effect_die=table.ruleset.effect_die(table))
+    except Invalid as error:
+        raise error.within("expression") from None
+    if command.combatant is not None:
+        # Its modifiers are likely to come from the combatant's sheet.
+        table.open(command.combatant)
+    total, working = table.roll_expression("roll", expression, by=command.combatant)
+    table.record(
+        ExpressionRolled(
+            expression=expression.text, total=total, combatant=command.combatant, working=working
+        )
+    )

@@ -1,0 +1,99 @@
+"""A strike, and whether it gets through armor."""
+
+from typing import ClassVar
+
+from projections.cyno import CynoArmor, CynoCharacter, CynoWeapon
+from projections.events.cyno import CynoHit, CynoMiss, Penetration, PenetrationTested
+from service.dice.notation import parse
+from service.rules.command import AttackCommand, Modifier, Name
+from service.rules.cyno.health import lose_dp
+from service.rules.cyno.house_rules import MISS_AT, PENETRATES_OVER
+from service.rules.table import Table
+from service.rules.weapons import choose_weapon
+from service.rules.working import added
+
+
+class CynoAttack(AttackCommand, frozen=True, kw_only=True, tag="cyno.attack"):
+    """Strikes with a weapon. `defense` is the defender's dodge or parry bonus, if they try."""
+
+    weapon: Name | None = None
+    modifier: Modifier = 0
+    defense: Modifier | None = None
+
+    own_dice: ClassVar[tuple[str, ...]] = ("strike", "damage")
+
+
+def attack(table: Table, command: CynoAttack) -> None:
+    table.require_active(command.attacker, "attacker")
+    attacker = table.sheet(command.attacker, CynoCharacter)
+    weapon = choose_weapon(attacker.name, attacker.weapons, command.weapon)
+    strike = _strike(table, command, weapon)
+    if strike is None:
+        return
+    target = table.sheet(command.target, CynoCharacter)
+    result = _penetrate(table, target.id, target.armor, weapon, strike) if target.armor else "total"
+    if result == "none":
+        return
+    rolled, working = table.roll_expression("damage", parse(weapon.damage), by=attacker.id)
+    damage = max(rolled, 0)
+    if rolled < 0:
+        working += ", which counts as 0"
+    if result == "vibration":
+        damage //= 2
+        working += f"; vibration does half, rounded down: {damage}"
+    lose_dp(table, target.id, damage, "attack", working)
+
+
+def _strike(table: Table, command: CynoAttack, weapon: CynoWeapon) -> int | None:
+    """The strike's total if it lands."""
+    face = table.roll_die("strike", 20, by=command.attacker)
+    strike, working = added(face, (command.modifier, "modifier"))
+    miss_at, defense = table.rule(MISS_AT), None
+    lands = strike > miss_at
+    working = f"strike {working}, {'over' if lands else 'not over'} {miss_at}"
+    if lands and command.defense is not None:
+        table.open(command.target)
+        face = table.roll_die("defense", 20, by=command.target)
+        defense, parry = added(face, (command.defense, "bonus"))
+        lands = defense < strike
+        working += f"; defense {parry} {'falls short' if lands else 'turns the blow'}"
+    table.record(
+        (CynoHit if lands else CynoMiss)(
+            attacker=command.attacker,
+            target=command.target,
+            weapon=weapon.name,
+            strike=strike,
+            defense=defense,
+            working=working,
+        )
+    )
+    return strike if lands else None
+
+
+def _penetrate(
+    table: Table, target: str, armor: CynoArmor, weapon: CynoWeapon, strike: int
+) -> Penetration:
+    over = table.rule(PENETRATES_OVER)
+
+    def beats(rating: int, yes: str, no: str) -> tuple[bool, str]:
+        margin = strike + weapon.penetration - rating
+        verdict = f"over {over}: {yes}" if margin > over else f"not over {over}: {no}"
+        return margin > over, f"{strike} + {weapon.penetration} - {rating} = {margin}, {verdict}"
+
+    result: Penetration = "total"
+    pierced, working = beats(armor.tp, "pierced", "not pierced")
+    if not pierced:
+        shaken, second = beats(armor.vp, "the shock goes through", "stopped")
+        result, working = "vibration" if shaken else "none", f"{working}; {second}"
+    table.record(
+        PenetrationTested(
+            target=target,
+            strike=strike,
+            penetration=weapon.penetration,
+            vp=armor.vp,
+            tp=armor.tp,
+            result=result,
+            working=working,
+        )
+    )
+    return result

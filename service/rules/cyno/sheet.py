@@ -1,0 +1,121 @@
+"""A Cyno sheet as a GM writes it, and the catalogue that it can draw on."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from projections.cyno import CynoArmor, CynoCharacter, CynoWeapon
+from projections.entity import Pool
+from service.dice.notation import parse
+from service.errors import Invalid
+from service.rules.catalogue import Shelf
+from service.rules.command import Amount, Input, Modifier, Name, Notation, Rating, Sheet, Slug
+from service.rules.ruleset import Identity
+from service.rules.table import Table
+from service.rules.weapons import identify
+
+# An attack also rolls a strike and a defense.
+_MOST_DAMAGE_DICE = 1_000
+
+
+class CynoWeaponSheet(Input, frozen=True, kw_only=True):
+    id: Slug | None = None
+    name: Name | None = None
+    damage: Notation
+    penetration: Rating = 0
+
+
+class CynoArmorSheet(Input, frozen=True, kw_only=True):
+    name: Name = "armor"
+    vp: Rating
+    tp: Rating
+
+
+class CynoSheet(Sheet, frozen=True, kw_only=True, tag="cyno"):
+    dp: Amount = 10
+    initiative: Modifier = 0
+    armor: Name | CynoArmorSheet | None = None
+    weapons: Annotated[tuple[Name | CynoWeaponSheet, ...], Meta(max_length=50)] = ()
+
+
+def check_weapon(weapon: CynoWeaponSheet) -> None:
+    try:
+        dice = parse(weapon.damage).dice
+    except Invalid as error:
+        raise error.within("damage") from None
+    if dice > _MOST_DAMAGE_DICE:
+        raise Invalid(f"A weapon rolls at most {_MOST_DAMAGE_DICE:,} dice.", field="damage")
+
+
+WEAPONS = Shelf(
+    "weapons",
+    CynoWeaponSheet,
+    {
+        "two-handed sword": CynoWeaponSheet(damage="2d8", penetration=14),
+        "battle axe": CynoWeaponSheet(damage="3d4", penetration=13),
+        "bow": CynoWeaponSheet(damage="1d8", penetration=12),
+        "longbow": CynoWeaponSheet(damage="1d10", penetration=13),
+        "club": CynoWeaponSheet(damage="1d4", penetration=8),
+        "spiked club": CynoWeaponSheet(damage="1d6", penetration=12),
+    },
+    check_weapon,
+)
+ARMOR = Shelf(
+    "armor",
+    CynoArmorSheet,
+    {
+        "plate mail": CynoArmorSheet(vp=18, tp=20),
+        "chain mail": CynoArmorSheet(vp=14, tp=16),
+        "leather": CynoArmorSheet(vp=10, tp=12),
+        "clothing": CynoArmorSheet(vp=3, tp=4),
+    },
+)
+
+
+def enlist(table: Table, sheet: CynoSheet, identity: Identity) -> CynoCharacter:
+    weapons: list[CynoWeapon] = []
+    for position, entry in enumerate(sheet.weapons):
+        weapons.append(_weapon(table, entry, weapons, f"weapons[{position}]"))
+    return CynoCharacter(
+        **identity,
+        dp=Pool.full(sheet.dp),
+        initiative=sheet.initiative,
+        armor=_armor(table, sheet.armor),
+        weapons=tuple(weapons),
+    )
+
+
+def sheet_of(character: CynoCharacter) -> CynoSheet:
+    armor = character.armor
+    return CynoSheet(
+        dp=character.dp.max,
+        initiative=character.initiative,
+        armor=CynoArmorSheet(name=armor.name, vp=armor.vp, tp=armor.tp) if armor else None,
+        weapons=tuple(
+            CynoWeaponSheet(id=w.id, name=w.name, damage=w.damage, penetration=w.penetration)
+            for w in character.weapons
+        ),
+    )
+
+
+def _armor(table: Table, entry: str | CynoArmorSheet | None) -> CynoArmor | None:
+    if entry is None:
+        return None
+    name, armor = (
+        ARMOR.find(table, entry, "armor") if isinstance(entry, str) else (entry.name, entry)
+    )
+    return CynoArmor(name, armor.vp, armor.tp)
+
+
+def _weapon(
+    table: Table, entry: str | CynoWeaponSheet, carried: list[CynoWeapon], field: str
+) -> CynoWeapon:
+    name, weapon = (
+        WEAPONS.find(table, entry, field) if isinstance(entry, str) else (entry.name, entry)
+    )
+    try:
+        check_weapon(weapon)
+    except Invalid as error:
+        raise error.within(field) from None
+    key, name = identify(weapon.id, name, carried, field)
+    return CynoWeapon(key, name, parse(weapon.damage).text, weapon.penetration)

@@ -1,0 +1,82 @@
+"""The one way in to the rules."""
+
+from projections.campaign import SETTINGS, Member, Settings
+from projections.encounter import ENCOUNTER, Encounter
+from projections.entity import Combatant
+from projections.events.common import CameToNothing, DiceRolled
+from projections.state import State
+from projections.vocabulary import type_of
+from service.dice.cup import MOST_DICE
+from service.errors import Forbidden, Invalid, Refusal
+from service.rules import common
+from service.rules.command import Command, Play
+from service.rules.common.arrivals import AddCombatant, with_free_ids
+from service.rules.table import Table
+
+
+def require_role(member: Member, command: Command) -> None:
+    if member.role not in command.roles:
+        raise Forbidden(f"A {member.role} cannot send “{type_of(command)}”.", field="type")
+
+
+def admit(state: State, member: Member, command: Play) -> Play:
+    """The checks and choices that are made once, when a command arrives, and never in a replay."""
+    require_role(member, command)
+    if member.role != "gm":
+        _check_player(state, member, command)
+    if sum(len(faces) for faces in command.dice.values()) > MOST_DICE:
+        raise Invalid(f"One action may roll {MOST_DICE:,} dice.", field="dice")
+    return with_free_ids(command, state) if isinstance(command, AddCombatant) else command
+
+
+def decide(table: Table) -> None:
+    """Leaves the command's events on the table, or raises a refusal."""
+    command = table.command
+    handle = table.ruleset.commands.get(type(command)) or common.COMMANDS.get(type(command))
+    if handle is None:
+        raise Invalid(
+            f"“{type_of(command)}” is not a command of {table.ruleset.title}.", field="type"
+        )
+    for field, key in command.named().items():
+        table.name(key, field)
+    try:
+        handle(table, command)
+        table.cup.refuse_spare_faces()
+    except Refusal as refusal:
+        if not table.cup.locked:
+            raise
+        # Refusing now would let the caller fish for a roll, or probe a hidden number.
+        table.events = [event for event in table.events if isinstance(event, DiceRolled)]
+        table.changed.clear()
+        table.record(CameToNothing(working=refusal.detail))
+
+
+def scene_of(table: Table, state: State) -> tuple[int, int] | None:
+    """The encounter and round to file an action under. Looking does not count as a read."""
+    for encounter in (table.changed.get(ENCOUNTER), state.get(ENCOUNTER)):
+        if isinstance(encounter, Encounter) and encounter.id is not None:
+            return encounter.id, encounter.round
+    return None
+
+
+def _check_player(state: State, player: Member, command: Play) -> None:
+    if command.override:
+        raise Forbidden("Only a GM can override a rule.", field="override")
+    key = getattr(command, command.acting) if command.acting else None
+    acting = None if key is None else state.get(key)
+    # One that is unknown or hidden gets its 404 from the rules, so the two look alike.
+    if (
+        isinstance(acting, Combatant)
+        and acting.owner != player.id
+        and acting.visibility != "hidden"
+    ):
+        raise Forbidden(f"{acting.name} is not yours to play.", field=command.acting)
+    if command.dice and not state.the(SETTINGS, Settings).players_type_dice:
+        raise Forbidden("In this campaign the server rolls the players' dice.", field="dice")
+    for purpose in command.dice:
+        if purpose not in command.own_dice:
+            own = ", ".join(command.own_dice) or "none"
+            raise Forbidden(
+                f"The {purpose} roll is not yours to type in. Yours here: {own}.",
+                field=f"dice.{purpose}",
+            )

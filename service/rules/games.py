@@ -1,0 +1,43 @@
+"""A set of rulesets, and the commands and events that they make up between them."""
+
+from typing import Any
+
+from projections import campaign
+from projections.dispute import Dispute
+from projections.encounter import Encounter
+from projections.events import common as common_events
+from projections.events import corrections, desk, disputes
+from projections.vocabulary import Vocabulary, events_in, union_of
+from service.rules import common
+from service.rules.common.arrivals import AddCombatant
+from service.rules.ruleset import Ruleset
+
+SHARED_EVENTS = events_in(common_events, corrections, desk, disputes)
+SHARED_ENTITIES = (
+    campaign.Settings,
+    campaign.Member,
+    campaign.Reveals,
+    campaign.Bookmarks,
+    campaign.Clock,
+    campaign.HouseRule,
+    campaign.Gear,
+    Encounter,
+    Dispute,
+)
+
+
+class Games:
+    def __init__(self, *rulesets: Ruleset) -> None:
+        self.rulesets = {ruleset.name: ruleset for ruleset in rulesets}
+        self.any_sheet = union_of(sheet for ruleset in rulesets for sheet in ruleset.sheets)
+        self.any_combatant = union_of(kind for ruleset in rulesets for kind in ruleset.combatants)
+        add_combatant: Any = AddCombatant
+        self.any_play = union_of(
+            add_combatant[self.any_sheet] if command is AddCombatant else command
+            for commands in (common.COMMANDS, *(ruleset.commands for ruleset in rulesets))
+            for command in commands
+        )
+        self.vocabulary = Vocabulary(
+            (*SHARED_EVENTS, *(event for ruleset in rulesets for event in ruleset.events)),
+            (*SHARED_ENTITIES, *(kind for ruleset in rulesets for kind in ruleset.combatants)),
+        )

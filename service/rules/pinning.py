@@ -1,0 +1,55 @@
+"""`later: keep`: an action's recorded outcome, carried onto corrected numbers."""
+
+from collections.abc import Sequence
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from projections.context import Context
+from projections.entity import Combatant
+from projections.events.base import Change, Event
+from projections.events.common import CombatantAdded
+from projections.fields import NoSuchField
+from service.errors import Conflict, Unknown
+from service.rules.table import Table
+
+
+def keep(table: Table, context: Context, events: Sequence[Event]) -> None:
+    """Leaves the same losses and gains on the table, or refuses if they have nowhere to land."""
+    arriving = {event.subject for event in events if isinstance(event, CombatantAdded)}
+    table.context.named = [*context.named]
+    table.context.kind = context.kind
+    for key in context.named:
+        found = table.entity(key)
+        if key in arriving and found is not None:
+            raise Conflict(f"There is already a combatant with the id “{key}”.")
+        if key not in arriving and found is None:
+            raise Unknown(f"There is no combatant “{key}”.")
+
+    touched: dict[str, Combatant] = {}
+    for event in events:
+        if any(key not in arriving and table.entity(key) is None for key in event.about):
+            continue
+        if isinstance(event, Change):
+            if isinstance(subject := table.entity(event.subject), Combatant):
+                touched.setdefault(subject.id, subject)
+            _carry(table, event)
+        else:
+            table.carry(replace(event, revises=UNSET))
+    for key in arriving:
+        table.open(key)
+    for before in touched.values():
+        with table.apart(before.id):
+            table.ruleset.settle(table, before)
+
+
+def _carry(table: Table, change: Change) -> None:
+    if change.settled:
+        return
+    try:
+        carried = change.onto(table.entity(change.subject))
+    except NoSuchField:
+        # The armor or the shield that took this loss is no longer worn.
+        return
+    if carried is not None:
+        table.carry(replace(carried, revises=UNSET))

@@ -1,0 +1,69 @@
+"""Everything that one game brings, in one object."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+
+from projections.entity import Combatant, Veil
+from projections.events.base import Event
+from service.rules.command import Input, Play, Sheet
+from service.rules.house_rule import Rule
+
+if TYPE_CHECKING:
+    from service.rules.catalogue import Shelf
+    from service.rules.table import Table
+
+
+class Identity(TypedDict):
+    id: str
+    name: str
+    owner: str | None
+    visibility: Veil
+    arrived: int
+
+
+class Initiative(NamedTuple):
+    score: int
+    working: str
+    tiebreak: int = 0
+
+
+def _nothing(table: "Table", combatant: str) -> None:
+    return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruleset:
+    name: str
+    title: str
+    # Goes up whenever the same state, command and dice could give other events.
+    version: int
+
+    events: tuple[type[Event], ...]
+    combatants: tuple[type[Combatant], ...]
+    sheets: tuple[type[Sheet], ...]
+    commands: Mapping[type[Play], Callable[["Table", Any], None]]
+    house_rules: tuple[Rule[Any], ...]
+    shelves: tuple["Shelf[Any]", ...]
+
+    # A sheet as typed becomes an unhurt combatant, and back again with all gear written out.
+    enlist: Callable[["Table", Any, Identity], Combatant]
+    sheet_of: Callable[[Any], Input]
+    # The fields that `change_gear` may replace; each has one name on the sheet and the combatant.
+    gear_fields: tuple[str, ...]
+    # Brings conditions into line with the numbers. It is given the combatant as it was before.
+    settle: Callable[["Table", Any], None]
+
+    # Whether the clock alone changes this combatant, and what some minutes do to it.
+    ticks: Callable[[Any], bool] = lambda _combatant: False
+    pass_time: Callable[["Table", str, int], None] = lambda _table, _combatant, _minutes: None
+
+    initiative: Callable[["Table", str], Initiative]
+    initiative_each_round: bool = False
+    # Each is called for one fighter. A round begins for it before its initiative is rolled.
+    begin_round: Callable[["Table", str], None] = _nothing
+    begin_turn: Callable[["Table", str], None] = _nothing
+    leave_encounter: Callable[["Table", str], None] = _nothing
+
+    # What `3d` means in a roll, in a game where it means anything: sides, and the highest score.
+    effect_die: Callable[["Table"], tuple[int, int] | None] = lambda _table: None

@@ -1,0 +1,302 @@
+"""What a rule has to hand while it decides one command: the sheets, the dice and the record.
+
+The table also keeps secrets on the rules' behalf. Whatever is rolled or recorded is taken to be
+about every combatant whose sheet has been opened so far, so a rule that opens a sheet late shows
+the players more, and no rule can show them too much.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypedDict, TypeVar
+
+import msgspec
+from msgspec.structs import force_setattr
+
+from projections import fields
+from projections.campaign import HouseRule, Member, rule_key
+from projections.context import Context
+from projections.encounter import ENCOUNTER, Encounter
+from projections.entity import Combatant, Condition, Entity, Veil, is_combatant
+from projections.events.base import Change, Event
+from projections.events.common import Audience, ConditionChanged, DiceRolled, Overridden
+from projections.state import ROSTER, State
+from projections.vocabulary import Vocabulary
+from service.dice.cup import MOST_DICE, Cup
+from service.dice.notation import Expression
+from service.errors import Conflict, Invalid, Unknown
+from service.rules.command import Play
+from service.rules.house_rule import Rule
+from service.rules.ruleset import Ruleset
+
+C = TypeVar("C", bound=Combatant)
+E = TypeVar("E", bound=Entity)
+T = TypeVar("T")
+
+_SEVERITY = {"active": 0, "unconscious": 1, "coma": 1, "dead": 2, "destroyed": 2}
+
+
+class Changed(TypedDict):
+    subject: str
+    field: str
+    before: Any
+    after: Any
+
+
+class Shifted(Changed):
+    change: int
+
+
+class Glance(NamedTuple):
+    """What anyone at the table knows of a combatant, even a concealed one."""
+
+    id: str
+    name: str
+    kind: str
+    condition: Condition
+
+
+class HiddenNumber(Exception):
+    """A preview has reached a number that its caller may not learn."""
+
+
+class Table:
+    def __init__(
+        self,
+        ruleset: Ruleset,
+        vocabulary: Vocabulary,
+        state: State,
+        number: int,
+        command: Play,
+        cup: Cup,
+        player: Member | None = None,
+        seeds_used: Mapping[str, Sequence[Audience]] | None = None,
+    ) -> None:
+        self.ruleset = ruleset
+        self.number = number
+        self.command = command
+        self.cup = cup
+        self.context = Context(visibility=command.seal())
+        self.events: list[Event] = []
+        self.changed: dict[str, Entity | None] = {}
+        self._vocabulary = vocabulary
+        self._state = state
+        self._player = player
+        self._seeds_used = {key: [*seeds] for key, seeds in (seeds_used or {}).items()}
+        self._reads: dict[str, None] = {}
+        self._opened: tuple[str, ...] = ()
+        self._rehearsing = False
+
+    # Reading
+
+    def entity(self, key: str) -> Entity | None:
+        """Reads any key without opening a sheet. Rules use `sheet`, `glance` and `rule`."""
+        entity = self.changed[key] if key in self.changed else self._state.get(key)
+        if key not in self._reads:
+            self._reads[key] = None
+            self.context.reads.append(key)
+        if isinstance(entity, Combatant):
+            self.context.names.setdefault(key, entity.name)
+            if entity.visibility != "open":
+                self.context.veils.setdefault(key, entity.visibility)
+        return entity
+
+    def the(self, key: str, shape: type[E]) -> E:
+        entity = self.entity(key)
+        if not isinstance(entity, shape):
+            raise KeyError(key)
+        return entity
+
+    def name(self, key: str, field: str) -> Combatant:
+        """Notes that the command names this combatant, which the caller must be able to see."""
+        found = self.entity(key)
+        if not isinstance(found, Combatant) or (
+            found.visibility == "hidden" and not self._may_read(found)
+        ):
+            raise Unknown(f"There is no combatant “{key}”.", field=field)
+        if found.retired and not self.command.allows_retired:
+            raise Conflict(f"{found.name} has retired.", field=field)
+        if key not in self.context.named:
+            self.context.named.append(key)
+        return found
+
+    def glance(self, key: str) -> Glance:
+        """For a combatant that the command names: its public facts, with its sheet left shut."""
+        found = self.the(key, Combatant) if key in self.context.named else self.open(key)
+        return Glance(key, found.name, found.kind, found.condition)
+
+    def open(self, key: str) -> Combatant:
+        found = self.the(key, Combatant)
+        if key not in self._opened:
+            if not self._may_read(found):
+                if self.cup.seeds is None:
+                    raise HiddenNumber
+                self.cup.lock()
+            self._opened += (key,)
+        return found
+
+    def sheet(self, key: str, kind: type[C]) -> C:
+        """The combatant as it stands now. Call it again after recording a change."""
+        found = self.the(key, Combatant)
+        if not isinstance(found, kind):
+            raise Conflict(f"{found.name} has a {found.kind} sheet, which cannot do that.")
+        self.open(key)
+        return found
+
+    def rule(self, rule: Rule[T]) -> T:
+        value = self.the(rule_key(rule.name), HouseRule).value
+        if value is None:
+            return rule.default
+        replaced: T = msgspec.convert(value, rule.shape)
+        return replaced
+
+    @property
+    def encounter(self) -> Encounter:
+        return self.the(ENCOUNTER, Encounter)
+
+    def in_play(self) -> list[Combatant]:
+        """Everyone, as the action found them. A replay follows only those who tick."""
+        self.context.reads.append(ROSTER)
+        return self._state.in_play()
+
+    @contextmanager
+    def apart(self, key: str) -> Iterator[None]:
+        """For work on one combatant that tells nothing of the others, nor they of it."""
+        outer, self._opened = self._opened, ()
+        try:
+            self.open(key)
+            yield
+        finally:
+            self._opened = outer
+
+    @contextmanager
+    def foreseeing(self, key: str, name: str, veil: Veil) -> Iterator[None]:
+        """Like `apart`, for a combatant that is about to be added."""
+        self.context.names[key] = name
+        if veil != "open":
+            self.context.veils[key] = veil
+        outer, self._opened = self._opened, (key,)
+        try:
+            yield
+        finally:
+            self._opened = outer
+
+    def _may_read(self, combatant: Combatant) -> bool:
+        player = self._player
+        return player is None or combatant.visibility == "open" or combatant.owner == player.id
+
+    # Refusing. Do it before the first roll, and before opening anyone else's sheet.
+
+    def refuse(self, detail: str, field: str | None = None) -> None:
+        """A rule says no. This returns only if the GM has overridden it."""
+        if self._rehearsing:
+            return
+        if not (override := self.command.override):
+            raise Conflict(detail, field=field)
+        self.record(Overridden(refusal=detail, reason="" if override is True else override))
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """For rebuilding a sheet that is already in play: no rule objects, and no advice stays."""
+        recorded, self._rehearsing = len(self.events), True
+        try:
+            yield
+        finally:
+            self._rehearsing = False
+            del self.events[recorded:]
+
+    def require_active(self, key: str, field: str) -> None:
+        who = self.glance(key)
+        if who.condition != "active":
+            state = "in a coma" if who.condition == "coma" else who.condition
+            self.refuse(f"{who.name} is {state} and cannot act.", field)
+
+    def reserve_dice(self, most: int, field: str | None = None) -> None:
+        if most > MOST_DICE:
+            raise Invalid(
+                f"This could take {most:,} dice, and one action may roll {MOST_DICE:,}.",
+                field=field,
+            )
+
+    # Rolling
+
+    def roll(
+        self, purpose: str, count: int, sides: int, *, by: str | None, more: bool = False
+    ) -> tuple[int, ...]:
+        """`more` says that this purpose may be rolled again in the same action."""
+        if count <= 0:
+            return ()
+        # A replay returns to the seed that each roll first used, whoever may see it now.
+        earlier = self._seeds_used.get(purpose)
+        seed = earlier.pop(0) if earlier else self.context.audience(self._opened)
+        faces, typed, index = self.cup.throw(purpose, count, sides, seed, more=more)
+        mixed = 0 < len(typed) < count
+        self.record(
+            DiceRolled(
+                purpose=purpose,
+                sides=sides,
+                faces=faces,
+                source="mixed" if mixed else "table" if typed else "server",
+                typed=typed if mixed else (),
+                seed=seed,
+                index=index,
+                combatant=by,
+            )
+        )
+        return faces
+
+    def roll_die(self, purpose: str, sides: int, *, by: str | None, more: bool = False) -> int:
+        return self.roll(purpose, 1, sides, by=by, more=more)[0]
+
+    def roll_expression(
+        self, purpose: str, expression: Expression, *, by: str | None, more: bool = False
+    ) -> tuple[int, str]:
+        """The total, and its working."""
+        more = more or not expression.draws_once
+        outcome = expression.roll(
+            lambda count, sides: self.roll(purpose, count, sides, by=by, more=more),
+            most=max(expression.dice, MOST_DICE - sum(self.cup.used.values())),
+        )
+        return outcome.total, outcome.working
+
+    # Recording
+
+    def record(self, event: Event) -> None:
+        self.carry(event)
+        if isinstance(event, Change) and is_combatant(event.subject):
+            self.open(event.subject)
+        # The event is new, and nobody else holds it yet.
+        force_setattr(event, "about", self._opened)
+
+    def carry(self, event: Event) -> None:
+        """Records an event that already says whom it is about."""
+        if isinstance(event, Change):
+            key = event.subject
+            self.changed[key] = self._vocabulary.evolve(self.entity(key), event)
+        self.events.append(event)
+
+    def set(self, key: str, field: str, value: object) -> Changed:
+        """The fields of an event that sets a value: `Stabilised(**table.set(...))`."""
+        before = fields.read(self.entity(key), field)
+        return {"subject": key, "field": field, "before": before, "after": value}
+
+    def rewrite(self, key: str, field: str, value: object) -> Changed:
+        before, after = fields.as_json([fields.read(self.entity(key), field), value])
+        return {"subject": key, "field": field, "before": before, "after": after}
+
+    def shift(self, key: str, field: str, change: int) -> Shifted:
+        """The fields of an event that moves a number, as far as its bounds allow."""
+        entity = self.the(key, Entity)
+        before = fields.read(entity, field)
+        after = fields.clamp(entity, field, before + change)
+        return {"subject": key, "field": field, "before": before, "after": after, "change": change}
+
+    def settle_condition(self, key: str, was: Condition, now: Condition, working: str) -> None:
+        """`was` and `now` are what the numbers alone said before a change, and say after it.
+
+        A condition set by the GM holds until the numbers cross a line, and damage that crosses
+        one never improves it.
+        """
+        held = self.the(key, Combatant).condition
+        worse = _SEVERITY[now] > _SEVERITY[was]
+        if now not in (was, held) and not (worse and _SEVERITY[held] >= _SEVERITY[now]):
+            self.record(ConditionChanged(**self.set(key, "condition", now), working=working))

@@ -1,0 +1,112 @@
+"""The rules with no server: given these sheets, when this command, then these events."""
+
+import hashlib
+
+import msgspec
+
+from projections import fields
+from projections.campaign import SETTINGS, Member, Settings, member_key
+from projections.context import AUDIENCES
+from projections.events.base import Change, Names
+from projections.state import State, blank
+from projections.summary import sentence
+from projections.vocabulary import type_of
+from service.dice.cup import Cup
+from service.rules.decide import admit, decide
+from service.rules.games import Games
+from service.rules.pinning import keep
+from service.rules.reading import read_as
+from service.rules.table import Table
+
+GM = Member("m1", "GM", "gm")
+PLAYER = Member("m2", "Player", "player")
+
+
+class Played:
+    def __init__(self, table):
+        self.table = table
+        self.events = table.events
+        self.types = [type_of(event) for event in table.events]
+        names = Names(table.context.names)
+        self.summary = sentence((event.phrase(names) for event in table.events), names.values())
+
+    def all(self, kind):
+        return [event for event in self.events if type_of(event) == kind]
+
+    def one(self, kind):
+        (event,) = self.all(kind)
+        return event
+
+    def faces(self, purpose):
+        rolls = self.all("dice_rolled")
+        return [face for roll in rolls if roll.purpose == purpose for face in roll.faces]
+
+
+class Bench:
+    def __init__(self, ruleset, seed=0):
+        self.ruleset = ruleset
+        self.games = Games(ruleset)
+        self.seed = seed
+        self.log = []
+        self.founding = {
+            SETTINGS: Settings("Bench", ruleset.name, players_type_dice=True),
+            member_key(GM.id): GM,
+            member_key(PLAYER.id): PLAYER,
+        }
+        self.state = State(self.founding)
+
+    def do(self, kind=None, /, *, by=GM, **given):
+        """Plays a command; a refusal is raised. The whole command may be given as keywords."""
+        command = read_as({"type": kind, **given}, self.games.any_play)
+        table = self._table(admit(self.state, by, command), by)
+        decide(table)
+        return self._commit(table)
+
+    def keep(self, played):
+        """Carries an outcome from another bench onto this one, as `later: keep` does."""
+        table = self._table(played.table.command, GM)
+        keep(table, played.table.context, played.events)
+        return self._commit(table)
+
+    def add(self, key, *, kind=None, owner=None, visibility="open", override=False, **sheet):
+        return self.do(
+            "add_combatant",
+            id=key,
+            name=key.title(),
+            owner=owner,
+            visibility=visibility,
+            override=override,
+            sheet={"kind": kind or self.ruleset.name, **sheet},
+        )
+
+    def __getitem__(self, path):
+        """`bench["lynx.armor.ar.current"]`, as JSON; `bench["lynx"]`, as the combatant."""
+        key, _, field = path.partition(".")
+        entity = self.state.get(key)
+        return fields.as_json(fields.read(entity, field)) if field else entity
+
+    def rebuilt(self):
+        """The state folded from the stored bytes of every event, as a rebuild does it."""
+        vocabulary, entities = self.games.vocabulary, dict(self.founding)
+        for body in self.log:
+            if isinstance(event := vocabulary.event(body), Change):
+                before = entities.get(event.subject, blank(event.subject))
+                entities[event.subject] = vocabulary.evolve(before, event)
+        return State(entities)
+
+    def _table(self, command, by):
+        number = len(self.log) + 2
+        seeds = {
+            audience: hashlib.sha256(f"{self.seed} {number} {audience}".encode()).digest()
+            for audience in AUDIENCES
+        }
+        cup = Cup(seeds, command.nonce, command.dice)
+        player = None if by.role == "gm" else by
+        return Table(self.ruleset, self.games.vocabulary, self.state, number, command, cup, player)
+
+    def _commit(self, table):
+        bodies = [msgspec.json.encode(event) for event in table.events]
+        assert [self.games.vocabulary.event(body) for body in bodies] == table.events
+        self.log += bodies
+        self.state = self.state.including(table.changed)
+        return Played(table)
