@@ -1,0 +1,1 @@
+"""The people and machines of Chiliad."""

@@ -1,0 +1,134 @@
+"""Damage by the GM's word, healing, repairs and Luck."""
+
+from typing import Literal
+
+from projections import fields
+from projections.chiliad.character import ChiliadCharacter
+from projections.chiliad.machines import AREAS, AreaName, Mech
+from projections.events.chiliad import (
+    AmmoLoaded,
+    ChiliadRestored,
+    LuckSpent,
+    StaminaLost,
+    SystemsRepaired,
+    Wounded,
+)
+from service.errors import Conflict, Invalid
+from service.rules.chiliad.damage import settle
+from service.rules.chiliad.mechs import aftermath
+from service.rules.command import Amount, Slug, TargetCommand
+from service.rules.table import Table
+
+
+class ChiliadDamage(TargetCommand, frozen=True, kw_only=True, tag="chiliad.damage"):
+    """Damage that nothing stopped. A mech takes it in an `area`."""
+
+    amount: Amount
+    to: Literal["wounds", "stamina"] = "wounds"
+    area: AreaName | None = None
+
+
+class ChiliadHeal(TargetCommand, frozen=True, kw_only=True, tag="chiliad.heal"):
+    """Gives a person back stamina, wound boxes or both: `amount` of them, or all."""
+
+    what: Literal["all", "stamina", "wounds"] = "all"
+    amount: Amount | None = None
+
+
+class ChiliadRepair(TargetCommand, frozen=True, kw_only=True, tag="chiliad.repair"):
+    """Repairs armor, a vehicle or a mech. `area`, `system` and `amount` narrow the work."""
+
+    what: Literal["all", "ar", "systems", "structure", "ammo"] = "all"
+    area: AreaName | None = None
+    system: Slug | None = None
+    amount: Amount | None = None
+
+
+class ChiliadSpendLuck(TargetCommand, frozen=True, kw_only=True, tag="chiliad.spend_luck"):
+    """Takes points from current Luck."""
+
+    amount: Amount
+
+
+class ChiliadRestoreLuck(TargetCommand, frozen=True, kw_only=True, tag="chiliad.restore_luck"):
+    """Gives back Luck: `amount` of it, or all."""
+
+    amount: Amount | None = None
+
+
+def damage(table: Table, command: ChiliadDamage) -> None:
+    before = table.open(command.target)
+    person = isinstance(before, ChiliadCharacter)
+    if isinstance(before, Mech) != (command.area is not None):
+        raise Invalid("Give an area for a mech, and for nothing else.", field="area")
+    if command.to == "stamina" and not person:
+        raise Invalid("A machine has no stamina.", field="to")
+    pool = f"areas.{command.area}.wb" if command.area else "wound_boxes" if person else "wb"
+    event, pool = (StaminaLost, "stamina") if command.to == "stamina" else (Wounded, pool)
+    table.record(
+        event(
+            **table.shift(before.id, f"{pool}.current", -command.amount), working="by the GM's word"
+        )
+    )
+    if isinstance(before, Mech) and command.area:
+        aftermath(table, before, command.area, k=False)
+    else:
+        settle(table, before)
+
+
+def heal(table: Table, command: ChiliadHeal) -> None:
+    before = table.sheet(command.target, ChiliadCharacter)
+    if before.condition == "dead":
+        table.refuse(f"{before.name} is dead and cannot be healed.", "target")
+    if command.what != "wounds":
+        _restore(table, before.id, "stamina", "stamina", command.amount)
+    if command.what != "stamina":
+        _restore(table, before.id, "wound_boxes", "WB", command.amount)
+    settle(table, before)
+
+
+def repair(table: Table, command: ChiliadRepair) -> None:
+    before = table.open(command.target)
+    key, paths = before.id, [""]
+    if isinstance(before, Mech):
+        paths = [f"areas.{name}." for name in AREAS if command.area in (None, name)]
+    elif command.area:
+        raise Invalid("Only a mech has areas.", field="area")
+    elif isinstance(before, ChiliadCharacter):
+        paths = ["armor."] if before.armor else []
+    what = "systems" if command.system else command.what
+    for path in paths:
+        part = fields.read(before, path.rstrip("."))
+        if what in ("all", "ar"):
+            _restore(table, key, f"{path}ar", "AR", command.amount)
+        if what in ("all", "structure") and path != "armor.":
+            _restore(table, key, f"{path}wb", "WB", command.amount)
+        left = tuple(name for name in part.malfunctions if command.system not in (None, name))
+        if what in ("all", "systems") and left != part.malfunctions:
+            table.record(SystemsRepaired(**table.set(key, f"{path}malfunctions", left)))
+        if what in ("all", "ammo") and isinstance(before, Mech) and part.magazine and not part.ammo:
+            table.record(AmmoLoaded(**table.set(key, f"{path}ammo", True)))
+    if table.open(key) == before:
+        raise Conflict(f"{before.name} has nothing of that kind to repair.", field="target")
+    settle(table, before)
+
+
+def spend_luck(table: Table, command: ChiliadSpendLuck) -> None:
+    person = table.sheet(command.target, ChiliadCharacter)
+    if command.amount > person.luck.current:
+        table.refuse(f"{person.name} has only {person.luck.current} Luck.", "amount")
+    table.record(LuckSpent(**table.shift(person.id, "luck.current", -command.amount)))
+
+
+def restore_luck(table: Table, command: ChiliadRestoreLuck) -> None:
+    _restore(
+        table, table.sheet(command.target, ChiliadCharacter).id, "luck", "Luck", command.amount
+    )
+
+
+def _restore(table: Table, key: str, field: str, what: str, amount: int | None) -> None:
+    pool = fields.read(table.open(key), field)
+    if missing := pool.max - pool.current:
+        table.record(
+            ChiliadRestored(**table.shift(key, f"{field}.current", amount or missing), what=what)
+        )
