@@ -1,0 +1,1 @@
+"""A Fading Suns character, and the armor and shields that it wears."""

@@ -1,0 +1,94 @@
+"""Initiative, and the actions that a turn holds."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from projections.events.common import count
+from projections.events.fading_suns import (
+    ActionsDeclared,
+    FadingSunsActionsReset,
+    FadingSunsActionTaken,
+    WeaponReadied,
+)
+from projections.fading_suns.character import MOST_ACTIONS, FadingSunsCharacter
+from service.errors import Conflict, Invalid
+from service.rules.command import Name, OwnCommand
+from service.rules.fading_suns.house_rules import MULTIPLE_ACTIONS
+from service.rules.ruleset import Initiative
+from service.rules.table import Table
+from service.rules.weapons import choose_weapon
+
+
+class FadingSunsDeclare(OwnCommand, frozen=True, kw_only=True, tag="fading_suns.declare"):
+    """Declares how many actions this turn holds, before the first of them is taken."""
+
+    actions: Annotated[int, Meta(ge=1, le=MOST_ACTIONS)]
+
+
+class FadingSunsReady(OwnCommand, frozen=True, kw_only=True, tag="fading_suns.ready"):
+    """Takes a weapon in hand, so that its skill gives initiative from the next round."""
+
+    weapon: Name
+
+
+def declare(table: Table, command: FadingSunsDeclare) -> None:
+    table.require_active(command.combatant, "combatant")
+    character = table.sheet(command.combatant, FadingSunsCharacter)
+    if character.id not in table.encounter.fighters:
+        raise Conflict(f"{character.name} is not in an encounter.", field="combatant")
+    penalties = _penalties(table)
+    if command.actions not in penalties:
+        raise Invalid(f"A turn holds at most {count(max(penalties), 'action')}.", field="actions")
+    if character.actions_taken:
+        table.refuse(
+            f"{character.name} has acted already, so it is too late to declare.", "actions"
+        )
+    change = table.set(character.id, "actions_declared", command.actions)
+    table.record(
+        ActionsDeclared(**change, working=f"a penalty of {penalties[command.actions]} on each")
+    )
+
+
+def ready(table: Table, command: FadingSunsReady) -> None:
+    table.require_active(command.combatant, "combatant")
+    character = table.sheet(command.combatant, FadingSunsCharacter)
+    weapon = choose_weapon(character.name, character.weapons, command.weapon)
+    if character.in_hand != weapon.id:
+        change = table.set(character.id, "in_hand", weapon.id)
+        table.record(WeaponReadied(**change, weapon=weapon.name, cause="ready"))
+
+
+def take_action(table: Table, character: FadingSunsCharacter, field: str) -> tuple[int, str]:
+    """Spends an action, inside an encounter. Returns the modifier on its roll."""
+    if character.id not in table.encounter.fighters:
+        return 0, ""
+    declared = character.actions_declared
+    if character.actions_taken >= declared:
+        table.refuse(
+            f"{character.name} has no action left this round, out of {declared} declared.", field
+        )
+    if character.actions_taken < MOST_ACTIONS:
+        table.record(FadingSunsActionTaken(**table.shift(character.id, "actions_taken", 1)))
+    penalties = _penalties(table)
+    # The table may have been shortened since the declaration.
+    return -penalties[min(declared, max(penalties))], count(declared, "action")
+
+
+def reset_actions(table: Table, key: str) -> None:
+    character = table.sheet(key, FadingSunsCharacter)
+    for field, fresh in (("actions_declared", 1), ("actions_taken", 0)):
+        if getattr(character, field) != fresh:
+            table.record(FadingSunsActionsReset(**table.set(key, field, fresh)))
+
+
+def initiative(table: Table, key: str) -> Initiative:
+    character = table.sheet(key, FadingSunsCharacter)
+    in_hand = [weapon for weapon in character.weapons if weapon.id == character.in_hand]
+    skill = next((weapon.skill for weapon in (*in_hand, *character.weapons)), "fight")
+    rating, wits = getattr(character, skill), character.wits
+    return Initiative(rating, f"{rating} ({skill} skill); ties go to Wits {wits}", wits)
+
+
+def _penalties(table: Table) -> dict[int, int]:
+    return {row.actions: row.penalty for row in table.rule(MULTIPLE_ACTIONS)}

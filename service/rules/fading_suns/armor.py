@@ -1,0 +1,93 @@
+"""Hand shields and armor."""
+
+from projections.events.common import Advised
+from projections.events.fading_suns import (
+    BlockRolled,
+    FadingSunsArmorIgnored,
+    FadingSunsArmorRolled,
+    HandShieldRolled,
+)
+from projections.fading_suns.character import FadingSunsCharacter
+from service.rules.fading_suns.blow import Blow
+from service.rules.fading_suns.defence import Defence, read_defence
+from service.rules.fading_suns.house_rules import ARMOR_MODEL, BULLETPROOF_DICE
+from service.rules.fading_suns.rolls import goal_roll, roll_defence
+from service.rules.table import Table
+
+
+def through_hand_shield(
+    table: Table, bearer: FadingSunsCharacter, blow: Blow, damage: int, block: int | None
+) -> int:
+    key, shield = bearer.id, bearer.hand_shield
+    if block is None or not damage:
+        return damage
+    if shield is None:
+        # A refusal would tell the attacker what a concealed target carries.
+        table.record(Advised(advice="There is no hand shield to block with."))
+        return damage
+    modifiers = (shield.protection, "Protection"), (-bearer.penalty, "wounds")
+    roll = goal_roll(table, "block", key, block, *modifiers)
+    won = roll.successes >= blow.successes
+    table.record(
+        BlockRolled(
+            target=key,
+            damage=damage,
+            goal=roll.goal,
+            face=roll.face,
+            successes=roll.successes,
+            against=blow.successes,
+            won=won,
+            working=f"{roll.working}; {roll.successes} against the attack's {blow.successes} "
+            f"{'wins' if won else 'loses'}",
+        )
+    )
+    if not won:
+        return damage
+    points, dice = read_defence(shield.defence)
+    label = f"defence {shield.defence}"
+    if shield.bulletproof and blow.weapon.category == "slug":
+        extra = table.rule(BULLETPROOF_DICE)
+        dice, label = dice + extra, f"{label} + {extra}d (bullet-proof)"
+    stopped, working = roll_defence(table, "hand_shield", key, Defence(points, dice), damage)
+    table.record(
+        HandShieldRolled(
+            target=key,
+            damage=damage,
+            points=points,
+            dice=dice,
+            stopped=stopped,
+            working=f"{label}: {working}",
+        )
+    )
+    return damage - stopped
+
+
+def through_armor(table: Table, wearer: FadingSunsCharacter, blow: Blow, damage: int) -> int:
+    key, armor, weapon = wearer.id, wearer.armor, blow.weapon
+    if armor is None or not damage:
+        return damage
+    if weapon.ignores_armor:
+        working = "the weapon ignores armor"
+        table.record(FadingSunsArmorIgnored(target=key, damage=damage, working=working))
+        return damage
+    damage_type = blow.damage_type
+    if table.rule(ARMOR_MODEL) == "original":
+        written = armor.slug_defence if weapon.category == "slug" else armor.defence
+        defence, label = read_defence(written), f"original defence {written}"
+    else:
+        if weapon.finds_weakness:
+            damage_type = min(weapon.damage_types, key=armor.dice_against)
+        defence, label = Defence(0, armor.dice_against(damage_type)), f"against {damage_type}"
+    stopped, working = roll_defence(table, "armor", key, defence, damage)
+    table.record(
+        FadingSunsArmorRolled(
+            target=key,
+            damage=damage,
+            damage_type=damage_type,
+            points=defence.points,
+            dice=defence.dice,
+            stopped=stopped,
+            working=f"{label}: {working}",
+        )
+    )
+    return damage - stopped

@@ -1,0 +1,154 @@
+"""An attack, from the goal roll to the wound."""
+
+from typing import ClassVar
+
+from projections.events.fading_suns import (
+    FadingSunsDamageRolled,
+    FadingSunsHit,
+    FadingSunsMiss,
+    WeaponReadied,
+)
+from projections.fading_suns.armor import DamageType
+from projections.fading_suns.character import FadingSunsCharacter, FadingSunsWeapon
+from service.errors import Invalid
+from service.rules.command import AttackCommand, Name
+from service.rules.fading_suns.actions import take_action
+from service.rules.fading_suns.armor import through_armor, through_hand_shield
+from service.rules.fading_suns.blow import Blow
+from service.rules.fading_suns.energy_shield import through_energy_shield
+from service.rules.fading_suns.house_rules import RANGES, WEAK_ARM_PENALTY, WEAPON_CATEGORIES, Range
+from service.rules.fading_suns.limits import Goal, GoalModifier
+from service.rules.fading_suns.rolls import GoalRoll, goal_roll, roll_effect, victory_dice
+from service.rules.fading_suns.wounds import wound
+from service.rules.table import Table
+from service.rules.weapons import choose_weapon
+
+
+class FadingSunsAttack(AttackCommand, frozen=True, kw_only=True, tag="fading_suns.attack"):
+    """Attacks with a weapon. `defense` is the goal of a dodge or parry, `block` of a block."""
+
+    weapon: Name | None = None
+    modifier: GoalModifier = 0
+    range: Range = "short"
+    damage_type: DamageType | None = None
+    defense: Goal | None = None
+    block: Goal | None = None
+
+    own_dice: ClassVar[tuple[str, ...]] = ("goal", "damage")
+
+
+def attack(table: Table, command: FadingSunsAttack) -> None:
+    table.require_active(command.attacker, "attacker")
+    attacker = table.sheet(command.attacker, FadingSunsCharacter)
+    weapon = choose_weapon(attacker.name, attacker.weapons, command.weapon)
+    damage_type = command.damage_type or weapon.damage_types[0]
+    if damage_type not in weapon.damage_types:
+        choices = " or ".join(weapon.damage_types)
+        raise Invalid(f"The {weapon.name} does {choices} damage.", field="damage_type")
+    if command.defense is not None or command.block is not None:
+        table.require_active(command.target, "block" if command.defense is None else "defense")
+    haste = take_action(table, attacker, "attacker")
+    if attacker.id in table.encounter.fighters and attacker.in_hand != weapon.id:
+        change = table.set(attacker.id, "in_hand", weapon.id)
+        table.record(WeaponReadied(**change, weapon=weapon.name, cause="attack"))
+
+    modifiers = _modifiers(table, command, attacker)
+    roll = goal_roll(table, "goal", attacker.id, weapon.goal, *modifiers, haste)
+    if (hit := _contest(table, command, weapon, roll)) is None:
+        return
+    category = next(r for r in table.rule(WEAPON_CATEGORIES) if r.category == weapon.category)
+    damage = _roll_damage(table, hit, weapon, victory_rolled=category.rolls_victory_dice)
+    if not damage:
+        return
+
+    percent = category.shield_percent
+    strain = -(weapon.dice * percent // 100), f"{weapon.dice} weapon dice x{percent / 100:g}"
+    blow = Blow(weapon, damage_type, hit.successes, strain)
+    target = table.sheet(command.target, FadingSunsCharacter)
+    damage = through_energy_shield(table, target, blow, damage)
+    damage = through_hand_shield(table, target, blow, damage, command.block)
+    if damage := through_armor(table, target, blow, damage):
+        wound(table, target.id, damage)
+
+
+def _modifiers(
+    table: Table, command: FadingSunsAttack, attacker: FadingSunsCharacter
+) -> list[tuple[int, str]]:
+    distance = next(row.penalty for row in table.rule(RANGES) if row.range == command.range)
+    modifiers = [
+        (command.modifier, "modifier"),
+        (-distance, f"{command.range} range"),
+        (-attacker.penalty, "wounds"),
+    ]
+    if attacker.armor:
+        modifiers.append((-attacker.armor.dex_penalty, "armor"))
+    if shield := attacker.hand_shield:
+        modifiers.append((-shield.penalty, "hand shield"))
+        if attacker.strength < shield.strength:
+            modifiers.append((-table.rule(WEAK_ARM_PENALTY), "too weak for the shield"))
+    return modifiers
+
+
+def _contest(
+    table: Table, command: FadingSunsAttack, weapon: FadingSunsWeapon, roll: GoalRoll
+) -> FadingSunsHit | None:
+    successes, defense, working = roll.successes, None, roll.working
+    if successes and command.defense is not None:
+        target = table.sheet(command.target, FadingSunsCharacter)
+        dodge = goal_roll(table, "defense", target.id, command.defense, (-target.penalty, "wounds"))
+        defense = dodge.successes
+        successes = max(successes - defense, 0)
+        working += f"; defense {dodge.working}, leaving {successes} of {roll.successes} successes"
+    if not successes:
+        table.record(
+            FadingSunsMiss(
+                attacker=command.attacker,
+                target=command.target,
+                weapon=weapon.name,
+                goal=roll.goal,
+                face=roll.face,
+                result=roll.result,
+                defense=defense,
+                working=working,
+            )
+        )
+        return None
+    victory, earned = victory_dice(table, roll, successes)
+    hit = FadingSunsHit(
+        attacker=command.attacker,
+        target=command.target,
+        weapon=weapon.name,
+        goal=roll.goal,
+        face=roll.face,
+        result=roll.result,
+        successes=successes,
+        defense=defense,
+        victory_dice=victory,
+        working=f"{working}; {earned}",
+    )
+    table.record(hit)
+    return hit
+
+
+def _roll_damage(
+    table: Table, hit: FadingSunsHit, weapon: FadingSunsWeapon, *, victory_rolled: bool
+) -> int:
+    victory = hit.victory_dice
+    dice = weapon.dice + victory if victory_rolled else weapon.dice
+    damage, working = roll_effect(table, "damage", hit.attacker, dice)
+    if victory and victory_rolled:
+        working = f"{weapon.dice}d (weapon) + {victory}d (victory dice): {working}"
+    elif victory:
+        damage += victory
+        working += f", + {victory} (victory dice, not rolled) = {damage}"
+    table.record(
+        FadingSunsDamageRolled(
+            attacker=hit.attacker,
+            dice=weapon.dice,
+            victory_dice=victory,
+            victory_rolled=victory_rolled,
+            damage=damage,
+            working=working,
+        )
+    )
+    return damage
