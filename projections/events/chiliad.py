@@ -130,7 +130,8 @@ class LuckSpent(Shift, frozen=True, kw_only=True, tag="chiliad.luck_spent"):
 
 class SystemsRepaired(Listing, frozen=True, kw_only=True, tag="chiliad.systems_repaired"):
     def phrase(self, names: Names) -> str:
-        return f"{_part(self, names)} has {count(len(self.before) - len(self.after), 'system')} repaired"
+        mended = count(len(self.before) - len(self.after), "system")
+        return f"{_part(self, names)} has {mended} repaired"
 
 
 class AreaChanged(Change, frozen=True, kw_only=True):

@@ -161,7 +161,8 @@ def _weapons(
         if mounted is None and usual is not None and weapon.pr > usual:
             table.record(
                 Advised(
-                    advice=f"The {name} has PR {weapon.pr}. Such a weapon usually stays at {usual} or less, unless it is mounted or special."
+                    advice=f"The {name} has PR {weapon.pr}. Such a weapon usually stays at "
+                    f"{usual} or less, unless it is mounted or special."
                 )
             )
     return tuple(weapons)
