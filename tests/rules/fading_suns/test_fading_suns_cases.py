@@ -4,20 +4,16 @@ from pathlib import Path
 import pytest
 
 from service.errors import Refusal
-from service.rules import cyno, fading_suns
+from service.rules import fading_suns
 from tests.support.bench import Bench
 
-CASES = [
-    pytest.param(ruleset, case["steps"], id=case["name"])
-    for ruleset, file in ((cyno.RULESET, "cyno.json"), (fading_suns.RULESET, "fading-suns.json"))
-    for case in json.loads((Path(__file__).parents[1] / "cases" / file).read_bytes())["cases"]
-]
+CASES = json.loads((Path(__file__).parents[2] / "cases/fading-suns.json").read_bytes())["cases"]
 
 
-@pytest.mark.parametrize(("ruleset", "steps"), CASES)
-def test_a_worked_case_holds(ruleset, steps):
-    bench = Bench(ruleset)
-    for step in steps:
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_a_worked_case_holds(case):
+    bench = Bench(fading_suns.RULESET)
+    for step in case["steps"]:
         if step.get("status", 201) >= 400:
             with pytest.raises(Refusal) as refusal:
                 bench.do(**step["do"])

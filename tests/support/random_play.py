@@ -1,0 +1,45 @@
+"""What the random command generators of different games share."""
+
+
+def arrivals(kind, sheets):
+    return [
+        {"type": "add_combatant", "id": key, "name": key.title(), "sheet": {"kind": kind, **sheet}}
+        for key, sheet in sheets.items()
+    ]
+
+
+def upkeep(rng, state, game, rules, edits, gear):
+    ids = [combatant["id"] for combatant in state["combatants"]]
+    key, fight = rng.choice(ids), state["encounter"]
+    rule = rng.choice([*rules])
+    choices = [
+        {"type": f"{game}.damage", "target": key, "amount": rng.randint(1, 9)},
+        {"type": f"{game}.heal", "target": key, "amount": rng.choice([None, 2]), "override": True},
+        {"type": f"{game}.stabilise", "target": key},
+        {"type": "advance_time", "minutes": rng.choice([1, 3, 90, 43_200])},
+        {"type": "set_house_rule", "rule": rule, "value": rng.choice(rules[rule])},
+        {"type": "edit_sheet", "combatant": key, "sheet": rng.choice(edits)},
+        {"type": "change_gear", "combatant": key, "gear": rng.choice(gear)},
+    ]
+    if fight is None:
+        choices.append({"type": "start_encounter", "sides": {"red": ids[:1], "blue": ids[1:]}})
+    else:
+        choices += [{"type": "next_turn", "round": fight["round"], "combatant": fight["turn"]}] * 5
+        choices += [
+            {"type": "join_encounter", "combatant": key, "side": "red"},
+            {"type": "leave_encounter", "combatant": key},
+            {"type": "end_encounter"},
+        ]
+    return rng.choice(choices)
+
+
+def attack(rng, state, game, purpose):
+    attacker, target = rng.choice(state["combatants"]), rng.choice(state["combatants"])
+    command = {"type": f"{game}.attack", "attacker": attacker["id"], "target": target["id"]}
+    if attacker["weapons"]:
+        command["weapon"] = rng.choice(attacker["weapons"])["id"]
+    if rng.random() < 0.3:
+        command["dice"] = {purpose: [rng.randint(1, 20)]}
+    if rng.random() < 0.2:
+        command["defense"] = rng.randint(0, 10)
+    return command
