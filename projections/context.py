@@ -1,7 +1,7 @@
 """What is recorded beside a command so that it can later be filtered, found and replayed."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -11,6 +11,12 @@ from projections.events.common import Audience
 Visibility = Literal["table", "private", "gm"]
 
 AUDIENCES: tuple[Audience, ...] = ("table", "author", "gm")
+_NAMING = ("id", "combatant", "attacker", "target")
+
+
+def rolled_for(purposes: Iterable[str]) -> list[str]:
+    """The combatants named by purposes such as `initiative:lynx`."""
+    return [purpose.rpartition(":")[2] for purpose in purposes if ":" in purpose]
 
 
 class Context(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -26,6 +32,8 @@ class Context(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tr
     reads: list[str] = []
     # The encounter and round in progress.
     scene: tuple[int, int] | None = None
+    # For talk about another action: its number and its author. Both have one audience.
+    concerns: tuple[int, str] | None = None
 
     def audience(self, about: Iterable[str]) -> Audience:
         """The part that holds something which shows the numbers of these combatants."""
@@ -36,3 +44,18 @@ class Context(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tr
             if sealed or any(key in self.veils for key in about):
                 return "gm"
         return "author" if self.visibility == "private" else "table"
+
+    def shown_by(self, command: Mapping[str, Any]) -> list[str]:
+        """The combatants whose numbers a command can hold. Talk is the speaker's own affair."""
+        if self.concerns:
+            return []
+        return [*self.named, *rolled_for(command.get("dice", ()))]
+
+    def outline(self, command: Mapping[str, Any]) -> dict[str, Any]:
+        """The command without its numbers: who did what to whom."""
+        public = ("type", "note", "nonce", "action", "actions", "dispute")
+        return {
+            field: value
+            for field, value in command.items()
+            if field in public or (field in _NAMING and value in self.named)
+        }

@@ -73,7 +73,12 @@ def differences(before: object, after: object, field: str = "") -> Iterator[Diff
         yield field, as_json(before), as_json(after)
         return
     for step in {**old, **new}:
-        yield from differences(old.get(step), new.get(step), f"{field}.{step}" if field else step)
+        path, was, now = f"{field}.{step}" if field else step, old.get(step), new.get(step)
+        # Loose JSON inside a mapping changes whole: there, None could not be told from absent.
+        if isinstance(before, dict) and isinstance(was, dict) and was != now:
+            yield path, as_json(was), as_json(now)
+        else:
+            yield from differences(was, now, path)
 
 
 def _child(node: Any, step: str) -> Any:

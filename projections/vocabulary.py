@@ -66,6 +66,8 @@ class Vocabulary:
     def evolve(self, entity: Entity | None, change: Change) -> Entity | None:
         """Applies a recorded outcome. It holds no rule, so a fix to one never alters history."""
         evolved: Entity | None = fields.write(entity, change.field, change.after)
-        if isinstance(change, Rewrite) and evolved is not None:
-            return self.entity(msgspec.json.encode(evolved))
-        return evolved
+        return self.checked(evolved) if isinstance(change, Rewrite) else evolved
+
+    def checked(self, value: object) -> Entity | None:
+        """The entity that a value reads back as. One of the wrong shape raises ValidationError."""
+        return None if value is None else self.entity(msgspec.json.encode(value))

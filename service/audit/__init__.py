@@ -1,0 +1,1 @@
+"""Hashes, checkpoints, the export format and the verifier. No I/O."""

@@ -1,6 +1,7 @@
 """The one way in to the rules."""
 
 from projections.campaign import SETTINGS, Member, Settings
+from projections.context import rolled_for
 from projections.encounter import ENCOUNTER, Encounter
 from projections.entity import Combatant
 from projections.events.common import CameToNothing, DiceRolled
@@ -39,6 +40,9 @@ def decide(table: Table) -> None:
         )
     for field, key in command.named().items():
         table.name(key, field)
+    # Typed dice can name a combatant too, and the filter must know if it is a hidden one.
+    for key in rolled_for(command.dice):
+        table.entity(key)
     try:
         handle(table, command)
         table.cup.refuse_spare_faces()
@@ -48,6 +52,8 @@ def decide(table: Table) -> None:
         # Refusing now would let the caller fish for a roll, or probe a hidden number.
         table.events = [event for event in table.events if isinstance(event, DiceRolled)]
         table.changed.clear()
+        for key in table.context.names:
+            table.open(key)
         table.record(CameToNothing(working=refusal.detail))
 
 

@@ -1,6 +1,6 @@
 """The games that Rollbook plays. A new ruleset is registered here and nowhere else."""
 
-from service.rules import cyno
+from service.rules import chiliad, cyno, fading_suns
 from service.rules.games import Games
 
-GAMES = Games(cyno.RULESET)
+GAMES = Games(cyno.RULESET, fading_suns.RULESET, chiliad.RULESET)

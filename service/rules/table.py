@@ -263,7 +263,10 @@ class Table:
     def record(self, event: Event) -> None:
         self.carry(event)
         if isinstance(event, Change) and is_combatant(event.subject):
-            self.open(event.subject)
+            links = self.open(event.subject).links
+            for linked in (event.before, event.after) if event.field in links else ():
+                if linked is not None and self.entity(linked) is not None:
+                    self.open(linked)
         # The event is new, and nobody else holds it yet.
         force_setattr(event, "about", self._opened)
 

@@ -1,0 +1,95 @@
+"""An action, and the story of what corrections have made of it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from projections.context import Context
+from projections.events.base import Change, Event, Names
+from projections.events.corrections import Cause, Status
+from projections.summary import sentence
+
+# Authors that are not members.
+ADMIN = "admin"
+SERVER = "server"
+
+# Snapshots and the index are kept a block of actions at a time.
+BLOCK = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One command and what came of it."""
+
+    command: dict[str, Any]
+    context: Context
+    events: tuple[Event, ...]
+    status: Literal["standing", "undone", "voided"] = "standing"
+    nonce: str = ""
+    inserted: tuple[int, int] | None = None
+    refusal: str = ""
+
+    @property
+    def changes(self) -> Iterator[Change]:
+        return (event for event in self.events if isinstance(event, Change) and not event.revises)
+
+    @property
+    def names(self) -> Names:
+        return Names(self.context.names)
+
+    @property
+    def summary(self) -> str:
+        """Unfiltered: for GMs."""
+        names = self.names
+        clauses = (event.phrase(names) for event in self.events if not event.revises)
+        return sentence(clauses, names.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    number: int
+    author: str
+    time: datetime
+    hash: bytes
+    rules_version: int
+    seeds: Mapping[str, bytes]
+    step: Step
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """A corrected correction has no steps of its own: only its status changes."""
+
+    by: int
+    status: Status
+    cause: Cause | None
+    holds: tuple[int, ...]
+    steps: tuple[Step, ...]
+
+    @property
+    def changes(self) -> Iterator[Change]:
+        return (change for step in self.steps for change in step.changes)
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    action: Action
+    revisions: tuple[Revision, ...] = ()
+
+    @property
+    def original(self) -> Revision:
+        return Revision(self.action.number, "standing", None, (), (self.action.step,))
+
+    @property
+    def current(self) -> Revision:
+        return self.revisions[-1] if self.revisions else self.original
+
+    @property
+    def latest(self) -> Step:
+        """The action's own command as it now is, without any inserted ahead of it."""
+        return (self.current.steps or (self.action.step,))[-1]
+
+    @property
+    def kind(self) -> str:
+        return self.action.step.context.kind

@@ -1,0 +1,107 @@
+"""The whole log, folded from front to back, in both of its readings.
+
+As seen, the events apply as they were stored, and each correction carries its own effect. As
+ruled, every action applies in its latest revision, and corrections do nothing themselves. The two
+part where an action has been corrected, and must meet again by the end of the log.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from projections import fields
+from projections.entity import Entity
+from projections.events.base import Change, Rewrite
+from projections.events.corrections import Corrected
+from projections.state import blank
+from projections.vocabulary import Vocabulary
+
+# Raise this whenever the fold or an entity's shape changes: stored projections are then rebuilt.
+PROJECTION_VERSION = 1
+
+
+class Inconsistent(ValueError):
+    """The events do not add up."""
+
+
+class Reading(NamedTuple):
+    key: str
+    seen: Entity | None
+    ruled: Entity | None
+
+
+class Fold:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        revised: Mapping[int, Sequence[Change]],
+        *,
+        strict: bool = False,
+    ) -> None:
+        """`revised` has the changes of each corrected action's latest revision.
+
+        A strict fold, for a log from elsewhere, checks every change against what it finds.
+        """
+        self.seen: dict[str, Entity | None] = {}
+        # The first and the last action to bear on each key, in either reading.
+        self.spans: dict[str, list[int]] = {}
+        self._ruled: dict[str, Entity | None] = {}
+        self._touched: set[str] = set()
+        self._revised = revised
+        self._evolve = self._checked if strict else vocabulary.evolve
+        self._vocabulary = vocabulary
+
+    def add(self, number: int, changes: Iterable[Change]) -> None:
+        """Call it in order, for every action that has changes or has been revised."""
+        seen, ruled, evolve = self.seen, self._ruled, self._evolve
+        revision = self._revised.get(number)
+        for change in revision or ():
+            key = change.subject
+            before = ruled[key] if key in ruled else seen.get(key) or blank(key)
+            ruled[key] = evolve(before, change)
+            self._touch(key, number)
+        for change in changes:
+            key = change.subject
+            if change.revises:
+                self._touch(key, number)
+                self.spans[key][0] = min(self.spans[key][0], change.revises)
+                continue
+            before = seen.get(key) or blank(key)
+            if revision is not None or type(change) is Corrected:
+                ruled.setdefault(key, before)
+            elif key in ruled:
+                ruled[key] = evolve(ruled[key], change)
+            seen[key] = evolve(before, change)
+            self._touch(key, number)
+
+    def close_block(self) -> Iterator[Reading]:
+        """Both readings of whatever has changed since the last call."""
+        touched, self._touched = self._touched, set()
+        for key in touched:
+            seen = self.seen.get(key) or blank(key)
+            ruled = self._ruled.get(key, seen)
+            if key in self._ruled and ruled == seen:
+                del self._ruled[key]
+            yield Reading(key, seen, ruled)
+
+    def finish(self) -> None:
+        for key, ruled in self._ruled.items():
+            if ruled != (self.seen.get(key) or blank(key)):
+                raise Inconsistent(f"the corrections and the standing actions disagree on {key}")
+
+    def _touch(self, key: str, number: int) -> None:
+        self._touched.add(key)
+        if span := self.spans.get(key):
+            span[1] = number
+        else:
+            self.spans[key] = [number, number]
+
+    def _checked(self, entity: Entity | None, change: Change) -> Entity | None:
+        place = f"{change.subject}.{change.field}".rstrip(".")
+        try:
+            found = fields.read(entity, change.field)
+            if (fields.as_json(found) if isinstance(change, Rewrite) else found) != change.before:
+                raise Inconsistent(f"{place} did not hold the value that an event starts from")
+            evolved = self._vocabulary.evolve(entity, change)
+            return self._vocabulary.checked(evolved)
+        except (fields.NoSuchField, TypeError) as error:
+            raise Inconsistent(f"an event changes {place}, which does not exist") from error

@@ -1,0 +1,57 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+from litestar import Request, Response
+from litestar.exceptions import HTTPException
+from msgspec import Struct
+
+from service.errors import Refusal
+
+MEDIA_TYPE = "application/problem+json"
+
+logger = logging.getLogger("rollbook")
+
+
+class Problem(Struct):
+    """Some problems carry further facts, such as `voided`, `row` or `position`."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    field: str | None = None
+
+
+def problem(refusal: Refusal) -> Response[bytes]:
+    headers = {}
+    if refusal.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if refusal.status in (429, 503):
+        headers["Retry-After"] = str(refusal.facts.get("retry_after", 1))
+    facts = {"field": refusal.field, **refusal.facts}
+    return _document(refusal.status, refusal.title, refusal.detail, facts, headers)
+
+
+def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+    if isinstance(error, Refusal):
+        return problem(error)
+    if isinstance(error, HTTPException) and error.status_code < 500:
+        title = HTTPStatus(error.status_code).phrase
+        return _document(error.status_code, title, error.detail, {}, error.headers or {})
+    logger.error("%s %s failed", request.method, request.scope.get("path_template"), exc_info=error)
+    return _document(
+        500, "Internal error", "Rollbook has a fault. The server's log has it.", {}, {}
+    )
+
+
+def _document(
+    status: int, title: str, detail: str, facts: dict[str, object], headers: dict[str, str]
+) -> Response[bytes]:
+    document = {"type": "about:blank", "title": title, "status": status, "detail": detail, **facts}
+    return Response(
+        msgspec.json.encode(document), status_code=status, media_type=MEDIA_TYPE, headers=headers
+    )

@@ -1,0 +1,1 @@
+"""Each module here holds routes, which `routing.all_routes` finds."""

@@ -1,0 +1,41 @@
+"""The two corrections, as a GM sends them."""
+
+from typing import Annotated, Generic, TypeVar
+
+from msgspec import Meta
+
+from projections.context import Visibility
+from projections.events.corrections import Later
+from service.rules.command import ActionNumber, Command, Play, Reason
+
+MOST_UNDONE = 5_000
+
+P = TypeVar("P", bound=Play)
+
+
+class Correction(Command, frozen=True, kw_only=True):
+    reason: Reason
+    later: Later = "replay"
+    void: bool = False
+    # It is also sealed wherever what it corrects is.
+    visibility: Visibility = "table"
+
+
+class Undo(Correction, frozen=True, kw_only=True, tag="undo"):
+    """Takes back an action, several, all `since` one, or all since a `round` of this encounter.
+
+    Undoing a correction is redo.
+    """
+
+    action: ActionNumber | None = None
+    actions: Annotated[list[ActionNumber], Meta(max_length=MOST_UNDONE)] = []
+    since: ActionNumber | None = None
+    round: ActionNumber | None = None
+
+
+class Amend(Correction, Generic[P], frozen=True, kw_only=True, tag="amend"):
+    """Replaces an action's command, inserts forgotten commands ahead of it, or both."""
+
+    action: ActionNumber
+    command: P | None = None
+    insert: Annotated[list[P], Meta(max_length=20)] = []

@@ -1,0 +1,118 @@
+"""A finished replay, as the action that records it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from projections import fields
+from projections.action import Revision, Step
+from projections.context import Context, Visibility
+from projections.entity import Combatant, Entity, Veil
+from projections.entry import revision_events
+from projections.events.base import Event
+from projections.events.corrections import Amended, Corrected, Undone
+from projections.state import State
+from service.errors import Conflict
+from service.history.commands import Amend, Correction, Undo
+from service.history.outcomes import describe
+from service.history.past import Past
+from service.history.plan import PENDING, plan_amend, plan_undo
+from service.history.replay import Replay
+from service.rules.games import Games
+from service.rules.ruleset import Ruleset
+
+
+async def work_out(
+    games: Games, ruleset: Ruleset, past: Past, today: State, command: Undo | Amend[Any]
+) -> Replay:
+    if isinstance(command, Undo):
+        plan = await plan_undo(past, today, command)
+    else:
+        plan = await plan_amend(past, today, command)
+    replay = Replay(games, ruleset, past, plan)
+    await replay.run()
+    return replay
+
+
+def newly_voided(replay: Replay) -> dict[int, str]:
+    """Why each action that was possible until now no longer is."""
+    return {
+        story.action.number: step.refusal
+        for story, revision in replay.revised
+        for step in revision.steps
+        if step.status == "voided"
+        and not any(
+            s.inserted == step.inserted and s.status == "voided" for s in story.current.steps
+        )
+    }
+
+
+def refuse_unasked_voids(replay: Replay, command: Correction) -> None:
+    if (voided := newly_voided(replay)) and not command.void:
+        listed = " ".join(f"Action {n}: {why}" for n, why in [*voided.items()][:10])
+        more = f" And {len(voided) - 10} more." if len(voided) > 10 else ""
+        raise Conflict(
+            f"This makes later actions impossible. {listed}{more} To void them, set void.",
+            field="void",
+            voided=[*voided],
+        )
+
+
+def record(replay: Replay, command: Correction, number: int) -> Step:
+    plan = replay.plan
+    actions, reason, later = tuple(plan.named), command.reason, command.later
+    events: list[Event] = [
+        Undone(actions=actions, reason=reason, later=later, redo=bool(plan.flipped))
+        if isinstance(command, Undo)
+        else Amended(actions=actions, reason=reason, later=later)
+    ]
+    for link, revision in plan.flipped.items():
+        verb = "is undone" if revision.status == "undone" else "stands again"
+        told = f"The correction in action {link} {verb}."
+        events += revision_events(link, _numbered(revision, number), told)
+    for story, revision in replay.revised:
+        told = describe(story.action.number, story.current, revision)
+        events += revision_events(story.action.number, _numbered(revision, number), told)
+    events += _effects(replay)
+    return Step(fields.as_json(command), _context(replay, command), tuple(events))
+
+
+def _numbered(revision: Revision, number: int) -> Revision:
+    steps = tuple(
+        replace(step, inserted=(number, step.inserted[1]))
+        if step.inserted and step.inserted[0] == PENDING
+        else step
+        for step in revision.steps
+    )
+    holds = tuple(number if hold == PENDING else hold for hold in revision.holds)
+    return replace(revision, by=number, holds=holds, steps=steps)
+
+
+def _effects(replay: Replay) -> Iterator[Corrected]:
+    for key, (old, new) in sorted(replay.parted.items()):
+        for field, before, after in fields.differences(old, new):
+            yield Corrected(subject=key, field=field, before=before, after=after)
+
+
+def _context(replay: Replay, command: Correction) -> Context:
+    """A correction is as secret as anything that it is about."""
+    subjects = {story.action.number for story in replay.plan.subjects}
+    steps = [step for story in replay.plan.subjects for step in story.current.steps]
+    steps += [s for story, r in replay.revised if story.action.number in subjects for s in r.steps]
+    seals: set[Visibility] = {command.visibility, *(step.context.visibility for step in steps)}
+    context = Context(kind="correction", visibility="table" if seals == {"table"} else "gm")
+
+    def note(key: str, name: str, veil: Veil) -> None:
+        context.names[key] = name
+        if veil != "open" and context.veils.get(key) != "hidden":
+            context.veils[key] = veil
+
+    for step in steps:
+        for key in step.context.shown_by(step.command):
+            note(key, step.context.names.get(key, key), step.context.veils.get(key, "open"))
+    context.named = [*context.names]
+    sides: list[Entity | None] = [side for parted in replay.parted.values() for side in parted]
+    for side in sides:
+        if isinstance(side, Combatant):
+            note(side.id, side.name, side.visibility)
+    return context

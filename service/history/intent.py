@@ -1,0 +1,87 @@
+"""What each command of an action should now be, given the corrections that hold it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from projections.action import Step, Story
+from projections.context import Context
+from projections.events.common import Audience, DiceRolled
+from projections.fields import as_json
+from service.history.plan import PENDING, Order
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    command: dict[str, Any]
+    nonce: str
+    inserted: tuple[int, int] | None
+    # The context that it last had, for when it cannot be decided at all.
+    context: Context
+    undone: bool = False
+    # The outcome that `keep` holds it to.
+    pinned_to: Step | None = None
+    # For a command that this correction brings: where it is in the request. A refusal of such a
+    # command refuses the correction, where an old one would be voided.
+    field: str | None = None
+
+
+def intents(story: Story, holds: tuple[int, ...], order: Order, *, pin: bool) -> Iterator[Intent]:
+    """`holds` are the earlier corrections that will still hold the action."""
+    held = [revision for revision in story.revisions if revision.by in holds]
+    amends = [revision for revision in held if revision.cause == "amended"]
+    last_amended = PENDING if order.amend else amends[-1].by if amends else 0
+    pins = [r for r in held if r.cause == "pinned" and r.by > last_amended]
+    if pin:
+        pins.append(story.current)
+    outcomes = {
+        step.inserted: step
+        for revision in reversed(pins)
+        for step in revision.steps
+        if step.status == "standing"
+    }
+    undone = {
+        step.inserted
+        for revision in held
+        for step in revision.steps
+        if revision.cause == "undone" and step.status == "undone"
+    }
+
+    def carried_on(step: Step, *, undo: bool) -> Intent:
+        return Intent(
+            step.command,
+            step.nonce,
+            step.inserted,
+            step.context,
+            undone=undo or step.inserted in undone,
+            pinned_to=outcomes.get(step.inserted),
+        )
+
+    earlier = [s for r in amends for s in r.steps if s.inserted and s.inserted[0] == r.by]
+    for step in earlier:
+        yield carried_on(step, undo=order.undo_inserted)
+    own = amends[-1].steps[-1] if amends else story.action.step
+    for position, command in enumerate(order.insert):
+        # Its dice come from its place, so inserting it twice cannot fish for a better roll.
+        nonce = f"{own.nonce}+{len(earlier) + position + 1}"
+        place = (PENDING, position)
+        yield Intent(as_json(command), nonce, place, Context(), field=f"insert[{position}]")
+    intent = carried_on(own, undo=order.undo)
+    if order.command is not None:
+        intent = replace(intent, command=as_json(order.command), field="command")
+    yield intent
+
+
+def seeds_used(story: Story, inserted: tuple[int, int] | None) -> dict[str, list[Audience]]:
+    """The seed of each roll that a command has ever made, by purpose and in order."""
+    seeds: dict[str, list[Audience]] = {}
+    for revision in (story.original, *story.revisions):
+        for step in (step for step in revision.steps if step.inserted == inserted):
+            made: dict[str, list[Audience]] = {}
+            for event in step.events:
+                if isinstance(event, DiceRolled):
+                    made.setdefault(event.purpose, []).append(event.seed)
+            for purpose, used in made.items():
+                known = seeds.setdefault(purpose, [])
+                known += used[len(known) :]
+    return seeds

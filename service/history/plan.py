@@ -1,0 +1,205 @@
+"""What a correction asks for, checked against the corrections that came before it.
+
+A standing correction holds the actions that it undid, amended or pinned. What an action should
+now be follows from its holds alone, so undoing a correction only has to release them.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from projections.action import Revision, Story
+from projections.encounter import ENCOUNTER, Encounter
+from projections.events.common import RoundBegan
+from projections.events.corrections import ActionRevised, CorrectionMade, Later, Undone
+from projections.state import State
+from service.errors import Conflict, Invalid, Unknown
+from service.history.commands import MOST_UNDONE, Amend, Undo
+from service.history.past import Past
+from service.rules.command import GameCommand, Play
+from service.rules.common.arrivals import AddCombatant, SetVisibility, with_free_ids
+
+# Stands for the correction's own number, which is not known while play goes on around it.
+PENDING = 2**31 - 1
+
+
+@dataclass
+class Order:
+    """What is to happen to one action, whether or not a replay would reach it."""
+
+    # It is what the correction is about, so `keep` does not pin it.
+    target: bool = False
+    release: set[int] = field(default_factory=set)
+    restore: set[int] = field(default_factory=set)
+    undo: bool = False
+    undo_inserted: bool = False
+    amend: bool = False
+    command: Play | None = None
+    insert: list[Play] = field(default_factory=list)
+
+
+@dataclass
+class Plan:
+    later: Later
+    # The actions that the command names, and the game actions that it is in the end about.
+    named: list[int]
+    subjects: list[Story]
+    orders: dict[int, Order]
+    # Earlier corrections that fall, or stand again.
+    flipped: dict[int, Revision] = field(default_factory=dict)
+
+
+async def plan_undo(past: Past, today: State, undo: Undo) -> Plan:
+    ways = [undo.action, undo.actions or None, undo.since, undo.round]
+    if sum(way is not None for way in ways) != 1:
+        raise Invalid("Give exactly one of action, actions, since and round.", field="action")
+    if undo.round is not None or undo.since is not None:
+        since = undo.since or await _round_began(past, today, undo.round or 1) + 1
+        stories = await _standing_since(past, since)
+        order = Order(target=True, undo=True, undo_inserted=True)
+    else:
+        numbers = sorted({undo.action} if undo.action else {*undo.actions})
+        stories = [await _story(past, n) for n in numbers]
+        if len(stories) == 1 and stories[0].kind == "correction":
+            return await _plan_redo(past, undo, stories[0])
+        for story in stories:
+            _require_correctable(story)
+        order = Order(target=True, undo=True)
+    numbers = [story.action.number for story in stories]
+    return Plan(undo.later, numbers, stories, dict.fromkeys(numbers, order))
+
+
+async def plan_amend(past: Past, today: State, amend: Amend[Any]) -> Plan:
+    story = await _story(past, amend.action)
+    _require_correctable(story)
+    if amend.command is None and not amend.insert:
+        raise Invalid("Give the corrected command, or commands to insert.", field="command")
+    order = Order(target=True, amend=True)
+    if amend.command is not None:
+        order.command = _inherit(_playable(amend.command, "command"), story, today)
+    for position, command in enumerate(amend.insert):
+        command = _playable(command, f"insert[{position}]")
+        if isinstance(command, AddCombatant):
+            command = with_free_ids(command, today)
+            today = State(today.entities, today.resting | command.arrivals().keys())
+        order.insert.append(command)
+    return Plan(amend.later, [amend.action], [story], {amend.action: order})
+
+
+async def _plan_redo(past: Past, undo: Undo, story: Story) -> Plan:
+    """An undo of an undo of an undo ... is a chain, and every link in it flips."""
+    named, newer = story.action.number, PENDING
+    if story.current.status == "undone":
+        raise Conflict(f"Action {named} is already undone.", field="action")
+    orders: defaultdict[int, Order] = defaultdict(Order)
+    flipped: dict[int, Revision] = {}
+    falls = True
+    while True:
+        link = story.action.number
+        if story.current.holds != (() if falls else (newer,)):
+            raise _not_newest(named, story.current.by)
+        flipped[link] = (
+            Revision(PENDING, "undone", "undone", (newer,), ())
+            if falls
+            else Revision(PENDING, "standing", "replayed", (), ())
+        )
+        for event in story.action.step.events:
+            if isinstance(event, ActionRevised) and event.steps and event.cause != "replayed":
+                order = orders[event.action]
+                (order.release if falls else order.restore).add(link)
+        made = story.action.step.events[0]
+        assert isinstance(made, CorrectionMade)
+        if not (isinstance(made, Undone) and made.redo):
+            break
+        story, newer, falls = await past.story(made.actions[0]), link, not falls
+
+    subjects = [await past.story(action) for action in made.actions]
+    for subject in subjects:
+        causes = {revision.by: revision.cause for revision in subject.revisions}
+        for hold in subject.current.holds:
+            blocks = hold > link or (not falls and causes[hold] == "undone")
+            if blocks and causes[hold] != "pinned":
+                raise _not_newest(named, hold)
+        orders[subject.action.number].target = True
+    return Plan(undo.later, [named], subjects, dict(orders), flipped)
+
+
+def _not_newest(named: int, newer: int) -> Conflict:
+    return Conflict(
+        f"Action {named} cannot be undone while action {newer}, another correction of the same "
+        "action, stands. Undo that first.",
+        field="action",
+    )
+
+
+async def _story(past: Past, number: int) -> Story:
+    if number > past.version:
+        raise Unknown(f"There is no action {number}.", field="action")
+    return await past.story(number)
+
+
+def _require_correctable(story: Story) -> None:
+    number = story.action.number
+    if story.kind == "correction":
+        raise Conflict(
+            f"Action {number} is a correction. It can only be undone, and on its own.",
+            field="action",
+        )
+    if story.kind != "game":
+        raise Conflict(f"Action {number} is not a game action, so it stays.", field="action")
+    if story.current.status == "undone":
+        raise Conflict(f"Action {number} is already undone.", field="action")
+
+
+async def _standing_since(past: Past, since: int) -> list[Story]:
+    if past.version - since >= MOST_UNDONE:
+        raise Invalid(f"One undo goes back at most {MOST_UNDONE:,} actions.", field="since")
+    stories = [await past.story(n) for n in range(since, past.version + 1)]
+    standing = [
+        story
+        for story in stories
+        if story.kind == "game" and any(step.status != "undone" for step in story.current.steps)
+    ]
+    if not standing:
+        raise Conflict(f"No game action from number {since} on is left to undo.", field="since")
+    return standing
+
+
+async def _round_began(past: Past, today: State, round_number: int) -> int:
+    encounter = today.the(ENCOUNTER, Encounter)
+    if encounter.id is not None and round_number <= encounter.round:
+        after = encounter.id - 1
+        while number := await past.next_filed(["event:round_began"], after):
+            changes = (await past.story(number)).current.changes
+            if any(isinstance(c, RoundBegan) and c.after == round_number for c in changes):
+                return number
+            after = number
+    raise Conflict(f"No running encounter has reached round {round_number}.", field="round")
+
+
+def _playable(command: Play, field: str) -> Play:
+    if isinstance(command, SetVisibility):
+        raise Invalid("A reveal is not a game command.", field=f"{field}.type")
+    return command
+
+
+def _inherit(command: Play, story: Story, today: State) -> Play:
+    """An amended command keeps its audience, its ids, and the faces that it does not mention."""
+    step = story.current.steps[-1]
+    audience = story.action.step.context.visibility
+    if isinstance(command, GameCommand) and command.visibility in ("table", audience):
+        command = replace(command, visibility=audience)
+    if command.seal() != audience:
+        raise Invalid(
+            f"An amended action keeps its visibility, which is “{audience}”.",
+            field="command.visibility",
+        )
+    if isinstance(command, AddCombatant):
+        if step.command["type"] == "add_combatant" and command.id in (None, step.command["id"]):
+            first = command.first or step.command.get("first")
+            command = replace(command, id=step.command["id"], first=first)
+        else:
+            command = with_free_ids(command, today)
+    return replace(command, dice={**step.command.get("dice", {}), **command.dice}, nonce=step.nonce)

@@ -1,0 +1,102 @@
+"""Founding campaigns, and looking after them."""
+
+import secrets
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec import Struct
+
+from projections.action import ADMIN
+from projections.campaign import SETTINGS, Member, Settings, member_key
+from projections.events.desk import CampaignCreated, MemberAdded
+from projections.state import State
+from service.audit.chain import BEFORE_FIRST
+from service.errors import Forbidden, Invalid, Unauthenticated
+from service.ledger.drafts import fresh_seeds
+from service.ledger.ledger import Ledger
+from service.ledger.seats import Caller, digest_of, new_token
+from service.ledger.writer import Writer
+from service.rules.reading import suggestion
+from service.store import heads, rebuilding, tokens
+from service.store.heads import Head
+from service.store.rebuilding import Progress
+
+# No two of these look alike on a phone.
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+class Admission(Struct):
+    """The token is shown this once."""
+
+    id: str
+    token: str
+
+
+def new_campaign_id() -> str:
+    return "".join(secrets.choice(_ID_LETTERS) for _ in range(12))
+
+
+def new_signing_key() -> bytes:
+    """Any 32 random bytes are an Ed25519 private key."""
+    return secrets.token_bytes(32)
+
+
+def member_id(action: int) -> str:
+    """A member is known by the action that added them, so no id is ever used twice."""
+    return f"m{action}"
+
+
+async def create(ledger: Ledger, name: str, ruleset: str, gm_name: str = "GM") -> Admission:
+    if ruleset not in (rulesets := ledger.games.rulesets):
+        raise Invalid(
+            f"The ruleset must be one of: {', '.join(rulesets)}.{suggestion(ruleset, rulesets)}",
+            field="ruleset",
+        )
+    campaign, log, token = new_campaign_id(), secrets.token_hex(16), new_token()
+    now, gm = datetime.now(UTC), Member(member_id(1), gm_name, "gm")
+    head = Head(campaign, log, ruleset, 0, BEFORE_FIRST, now, fresh_seeds(), 0, State())
+    async with ledger.database.transaction() as connection:
+        await heads.found(connection, head, new_signing_key())
+        await Writer(ledger.games, connection, head).note(
+            ADMIN,
+            {"type": "create_campaign", "name": name, "ruleset": ruleset},
+            CampaignCreated(subject=SETTINGS, field="", before=None, after=Settings(name, ruleset)),
+            MemberAdded(subject=member_key(gm.id), field="", before=None, after=gm),
+        )
+        await tokens.add(connection, campaign, gm.id, digest_of(token))
+    return Admission(campaign, token)
+
+
+async def every_id(ledger: Ledger) -> list[str]:
+    async with ledger.database.connection() as connection:
+        return await heads.campaigns(connection)
+
+
+async def rebuild(ledger: Ledger, campaign: str, progress: Progress | None = None) -> int:
+    """Returns the version that the projections now stand at."""
+    async with ledger.turn(campaign, "history"), ledger.database.transaction() as connection:
+        version = await rebuilding.rebuild(connection, ledger.vocabulary, campaign, progress)
+    ledger.cache.drop(campaign)
+    return version
+
+
+async def reseed(ledger: Ledger, campaign: str, reason: str) -> int:
+    async with ledger.writing(campaign) as writer:
+        return (await writer.reseed(reason, ADMIN)).number
+
+
+async def rebuild_as(ledger: Ledger, caller: Caller) -> int:
+    with suppress(Unauthenticated, msgspec.DecodeError):
+        (await ledger.seat(caller)).require_gm("rebuild a campaign")
+        return await rebuild(ledger, caller.campaign)
+    # The projections may be what is broken, so the log has the last word on who is a GM.
+    async with ledger.database.connection() as connection:
+        member = await tokens.member_of(connection, caller.campaign, caller.token)
+        if member is None:
+            raise Unauthenticated("This token is not valid for this campaign.")
+        key = member_key(member)
+        found = await rebuilding.fold_one(connection, ledger.vocabulary, caller.campaign, key)
+    if not isinstance(found, Member) or found.role != "gm":
+        raise Forbidden("Only a GM can rebuild a campaign.")
+    return await rebuild(ledger, caller.campaign)

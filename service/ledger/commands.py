@@ -1,0 +1,70 @@
+"""Every command that a member can send, and reading one from a request's body."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, get_args, get_origin
+
+import msgspec
+
+from projections.vocabulary import type_of, union_of
+from service.errors import Invalid, TooLarge, Unreadable
+from service.history.commands import Amend, Undo
+from service.ledger import desk
+from service.rules.games import Games
+from service.rules.reading import invalid, suggestion
+from service.rules.registry import GAMES
+
+MOST_BODY_BYTES = 256 * 1024
+MOST_LEVELS = 32
+
+_STRING = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"?', re.DOTALL)
+_BRACKET = re.compile(rb"[\[\]{}]")
+
+
+def any_command(games: Games) -> Any:
+    amend: Any = Amend
+    return union_of((games.any_play, Undo, amend[games.any_play], *desk.COMMANDS))
+
+
+ANY_COMMAND = any_command(GAMES)
+COMMAND_TYPES = {type_of(get_origin(shape) or shape): shape for shape in get_args(ANY_COMMAND)}
+
+
+def read_body(body: bytes, shape: Any) -> Any:
+    """Strictly: `"5"` is not a number, and a field that we do not know is refused."""
+    if len(body) > MOST_BODY_BYTES:
+        raise TooLarge(f"The body is over {MOST_BODY_BYTES // 1024} KiB.")
+    body = body.removeprefix(b"\xef\xbb\xbf")
+    if body.count(b"{") + body.count(b"[") > MOST_LEVELS and _depth(body) > MOST_LEVELS:
+        raise Invalid(f"The body is nested more than {MOST_LEVELS} levels deep.")
+    try:
+        if b"\\u0000" in body and (field := next(_with_nul(msgspec.json.decode(body)), None)):
+            raise Invalid(f"{field}: text cannot hold a NUL character.", field=field)
+        return msgspec.json.decode(body, type=shape)
+    except msgspec.ValidationError as error:
+        refusal = invalid(error)
+        if (refusal.field or "").endswith("type") and (word := re.search("'(.*)'", str(error))):
+            refusal.detail += suggestion(word[1][:100], COMMAND_TYPES)
+        raise refusal from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Unreadable(f"The body is not JSON in UTF-8: {error}.") from None
+
+
+def _depth(body: bytes) -> int:
+    depth = deepest = 0
+    for bracket in _BRACKET.findall(_STRING.sub(b"", body)):
+        depth += 1 if bracket in b"[{" else -1
+        deepest = max(deepest, depth)
+    return deepest
+
+
+def _with_nul(value: object, path: str = "") -> Iterator[str]:
+    if isinstance(value, str) and "\0" in value:
+        yield path or "body"
+    elif isinstance(value, list):
+        for position, item in enumerate(value):
+            yield from _with_nul(item, f"{path}[{position}]")
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _with_nul(key, path)
+            yield from _with_nul(item, f"{path}.{key}" if path else key)

@@ -1,0 +1,119 @@
+"""What every use case needs: the database, the games, and each campaign's head."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from weakref import WeakValueDictionary
+
+from service.errors import Unknown
+from service.ledger.cache import HeadCache
+from service.ledger.seats import Caller, Seat
+from service.ledger.writer import Writer
+from service.rules.games import Games
+from service.rules.registry import GAMES
+from service.store import heads, rebuilding
+from service.store.database import Connection, Database
+from service.store.heads import Found, Head, ProjectionsOutdated
+
+_CAMPAIGN_ID = re.compile(r"[a-z0-9]{1,40}")
+
+
+class Ledger:
+    def __init__(self, database: Database, games: Games = GAMES) -> None:
+        self.database = database
+        self.games = games
+        self.vocabulary = games.vocabulary
+        self.cache = HeadCache()
+        # Each is told of every head that this process commits. None may block or fail.
+        self.watchers: list[Callable[[Head], None]] = []
+        self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+    def turn(self, campaign: str, purpose: str = "play") -> asyncio.Lock:
+        """A queue within this process, so that those who wait hold no connection."""
+        lock = self._locks.get((campaign, purpose))
+        if lock is None:
+            lock = self._locks[campaign, purpose] = asyncio.Lock()
+        return lock
+
+    async def seat(self, caller: Caller, connection: Connection | None = None) -> Seat:
+        """Checks the token and confirms the head, in one round trip."""
+        found = await self._refresh(connection, caller.campaign, caller.token)
+        return Seat.of(found.head, found.member)
+
+    async def head(self, campaign: str, connection: Connection | None = None) -> Head:
+        """For the admin and the server itself, who have no seat."""
+        return (await self._refresh(connection, campaign, None)).head
+
+    @asynccontextmanager
+    async def writing(self, who: Caller | str) -> AsyncIterator[Writer]:
+        """A transaction that holds the campaign's lock. Give a campaign's id to act as nobody."""
+        campaign, token = (who.campaign, who.token) if isinstance(who, Caller) else (who, None)
+        # Checked first, so that a stranger cannot take the lock.
+        await (self.seat(who) if isinstance(who, Caller) else self.head(who))
+        async with self.turn(campaign), self.transaction(campaign) as transaction:
+            yield await transaction.lock(token)
+
+    @asynccontextmanager
+    async def transaction(self, campaign: str) -> AsyncIterator["Transaction"]:
+        """The cache and the watchers hear of what was written only once it has committed."""
+        async with self.database.transaction() as connection:
+            transaction = Transaction(self, connection, campaign)
+            yield transaction
+        if (writer := transaction.writer) and writer.head is not transaction.found:
+            self.committed(writer.head)
+
+    def committed(self, head: Head) -> None:
+        self.cache.keep(head)
+        for watcher in self.watchers:
+            watcher(head)
+
+    async def refresh(
+        self, connection: Connection, campaign: str, token: bytes | None, *, to_write: bool = False
+    ) -> Found:
+        known, found = self.cache.head(campaign), None
+        if known or _CAMPAIGN_ID.fullmatch(campaign):
+            found = await heads.refresh(
+                connection, self.vocabulary, campaign, known, token, to_write=to_write
+            )
+        if found is None:
+            raise Unknown("There is no such campaign.", field="campaign")
+        # Unless a write in this process has got further meanwhile.
+        if self.cache.head(campaign) is known:
+            self.cache.keep(found.head)
+        if token is not None:
+            self.cache.keep_token(campaign, token, found.member)
+        return found
+
+    async def _refresh(
+        self, connection: Connection | None, campaign: str, token: bytes | None
+    ) -> Found:
+        if connection is not None:
+            return await self.refresh(connection, campaign, token)
+        async with self.database.connection() as own:
+            try:
+                return await self.refresh(own, campaign, token)
+            except ProjectionsOutdated:
+                async with own.transaction():
+                    await rebuilding.rebuild(own, self.vocabulary, campaign)
+                return await self.refresh(own, campaign, token)
+
+
+class Transaction:
+    def __init__(self, ledger: Ledger, connection: Connection, campaign: str) -> None:
+        self.connection = connection
+        self.found: Head | None = None
+        self.writer: Writer | None = None
+        self._ledger, self._campaign = ledger, campaign
+
+    async def lock(self, token: bytes | None = None) -> Writer:
+        """Catches up under the campaign's row lock, so that no writer can starve."""
+        await heads.lock(self.connection, self._campaign)
+        found = await self._ledger.refresh(self.connection, self._campaign, token, to_write=True)
+        if token is not None:
+            Seat.of(found.head, found.member)
+        self.found = found.head
+        self.writer = Writer(self._ledger.games, self.connection, found.head, found.member)
+        if not found.seeds_are_secret:
+            await self.writer.reseed("the database was restored or failed over")
+        return self.writer

@@ -1,0 +1,66 @@
+"""The log in PostgreSQL, as a replay reads it."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Mapping
+
+from projections.action import Story
+from projections.entity import Entity
+from projections.vocabulary import Vocabulary
+from service.store import log, postings, timeline
+from service.store.database import Connection
+from service.store.heads import Head
+
+_READ_AHEAD = 64
+
+
+class StoredPast:
+    """Play only adds to the log, so what this has read stays true while no correction commits."""
+
+    def __init__(self, connection: Connection, vocabulary: Vocabulary, head: Head) -> None:
+        self.version = head.version
+        self._connection, self._vocabulary, self._campaign = connection, vocabulary, head.campaign
+        self._filed: dict[str, list[int]] = {}
+        self._stories: dict[int, Story] = {}
+
+    def extend_to(self, version: int) -> None:
+        if version != self.version:
+            self.version = version
+            self._filed.clear()
+
+    async def story(self, number: int) -> Story:
+        if number not in self._stories:
+            likely = {
+                n for filed in self._filed.values() for n in _next(filed, number, _READ_AHEAD)
+            }
+            numbers = sorted({number, *likely})[:_READ_AHEAD]
+            found = await log.stories(self._connection, self._vocabulary, self._campaign, numbers)
+            self._stories = {story.action.number: story for story in found}
+        return self._stories[number]
+
+    async def next_filed(self, terms: Collection[str], after: int) -> int | None:
+        """`after` never goes back for a term that has been asked about."""
+        if after >= self.version:
+            return None
+        if new := [term for term in terms if term not in self._filed]:
+            self._filed |= await postings.filed_under(
+                self._connection, self._campaign, new, after + 1, self.version
+            )
+        return min((n for term in terms for n in _next(self._filed[term], after, 1)), default=None)
+
+    async def values(self, keys: Collection[str], before: int) -> Mapping[str, Entity | None]:
+        return await self._entities(keys, before) if keys else {}
+
+    async def in_play(self, before: int) -> Mapping[str, Entity | None]:
+        return await self._entities(None, before)
+
+    async def _entities(
+        self, keys: Collection[str] | None, before: int
+    ) -> dict[str, Entity | None]:
+        return await timeline.entities_at(
+            self._connection, self._vocabulary, self._campaign, before - 1, keys, ruled=True
+        )
+
+
+def _next(numbers: list[int], after: int, count: int) -> list[int]:
+    start = bisect_right(numbers, after)
+    return numbers[start : start + count]

@@ -1,0 +1,90 @@
+"""Writing to one campaign inside a transaction, with its row locked."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from projections.action import SERVER, Action, Step
+from projections.context import Context
+from projections.entity import Entity
+from projections.events.base import Change, Event
+from projections.events.desk import Reseeded
+from projections.state import NotLoaded, State
+from service.ledger.drafts import Changed, draft, fresh_seeds
+from service.ledger.seats import Seat
+from service.rules.games import Games
+from service.store import appending, heads, timeline
+from service.store.appending import Retry
+from service.store.database import Connection
+from service.store.heads import Head
+
+T = TypeVar("T")
+
+
+class Writer:
+    def __init__(
+        self, games: Games, connection: Connection, head: Head, member: str | None = None
+    ) -> None:
+        self.games = games
+        self.connection = connection
+        self.head = head
+        self._member = member
+
+    @property
+    def seat(self) -> Seat:
+        return Seat.of(self.head, self._member)
+
+    async def using(self, work: Callable[[State], T]) -> T:
+        """Runs pure work on the present, fetching whatever resting entities it asks for."""
+        state = self.head.state
+        while True:
+            try:
+                return work(state)
+            except NotLoaded as missing:
+                state = state.including(await self._load([missing.key]))
+
+    async def append(
+        self,
+        author: str,
+        step: Step,
+        changed: Changed | None = None,
+        retry: Retry | None = None,
+    ) -> Action:
+        """`changed` saves folding the step's events again."""
+        if changed is None:
+            changed = await self.using(lambda state: self._fold(state, step))
+        made = draft(self.games, self.head, author, step, changed)
+        if not await appending.append(self.connection, self.head, made.addition, retry=retry):
+            raise RuntimeError(f"the head of {self.head.campaign} moved while it was locked")
+        self.head = made.head
+        if step.context.kind != "correction":
+            await self.close_block()
+        return made.action
+
+    async def close_block(self) -> None:
+        if timeline.fills_block(self.head.version):
+            await timeline.close_block(self.connection, self.head.campaign, self.head.version)
+
+    async def note(self, author: str, command: Mapping[str, Any], *events: Event) -> Action:
+        """Appends a public action that no rule decides."""
+        return await self.append(author, Step({**command}, Context(kind="desk"), events))
+
+    async def reseed(self, reason: str, author: str = SERVER) -> Action:
+        """Throws the pending seeds away unused: they may be known, or lost."""
+        await heads.renew_epoch(self.connection, self.head.campaign)
+        self.head = replace(self.head, seeds=fresh_seeds())
+        command = {"type": "reseed", "reason": reason}
+        return await self.note(author, command, Reseeded(reason=reason))
+
+    def _fold(self, state: State, step: Step) -> Changed:
+        changed: dict[str, Entity | None] = {}
+        change: Change
+        for change in step.changes:
+            key = change.subject
+            before = changed[key] if key in changed else state.get(key)
+            changed[key] = self.games.vocabulary.evolve(before, change)
+        return changed
+
+    async def _load(self, keys: Iterable[str]) -> Changed:
+        vocabulary = self.games.vocabulary
+        return await heads.entities(self.connection, vocabulary, self.head.campaign, [*keys])

@@ -1,0 +1,17 @@
+"""What the operator can set. Each has a `serve` option and a ROLLBOOK_ variable."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerSettings:
+    database_url: str
+    admin_token: str
+    # Requests a second for each token, with bursts of ten times as many. 0 turns the limit off.
+    rate_limit: int = 50
+    cors_origins: tuple[str, ...] = ()
+    # Hosts besides Discord's own that a webhook may point at.
+    webhook_hosts: tuple[str, ...] = ()
+    # The address that others use to reach this server, for invitation links.
+    public_url: str | None = None
+    pool_size: int = 16

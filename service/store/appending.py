@@ -1,0 +1,131 @@
+"""The one statement that adds to the log."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+from asyncpg import UniqueViolationError
+
+from projections.entity import Entity
+from projections.entry import Entry
+from projections.events.base import Change, Event
+from service.store.database import Connection
+from service.store.heads import Head
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Retry(NamedTuple):
+    """An Idempotency-Key, and the digest of the command that came with it."""
+
+    key: str
+    digest: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Addition:
+    entry: Entry
+    events: Sequence[Event]
+    terms: list[str]
+    changed: Mapping[str, Entity | None]
+    next_seeds: bytes
+
+
+# Everything hangs on the update of the head: if another writer got there first, or the token has
+# been revoked, or a failover has exposed the seeds, nothing at all is written. The same condition
+# keeps the numbers gapless.
+_APPEND = """
+WITH head AS (
+    UPDATE campaigns SET version = $2, hash = $5, time = $6, seeds = $7
+    WHERE id = $1 AND hash = $3 AND generation = $4 AND epoch = rollbook_epoch()
+        AND ($8::bytea IS NULL OR EXISTS (SELECT FROM tokens WHERE campaign = $1 AND digest = $8))
+    RETURNING id
+), action AS (
+    INSERT INTO actions (
+        campaign, number, hash, time, author, commitments, table_head, author_head, gm_head,
+        terms, idempotency_key, request_digest
+    )
+    SELECT id, $2, $5, $6, $9, $10, $11, $12, $13, $14, $15, $16 FROM head
+), event AS (
+    INSERT INTO events (campaign, number, position, part, subject, revises, body)
+    SELECT id, $2, e.position - 1, e.part, e.subject, e.revises, e.body
+    FROM head, unnest($17::smallint[], $18::text[], $19::integer[], $20::bytea[])
+        WITH ORDINALITY AS e (part, subject, revises, body, position)
+), entity AS (
+    INSERT INTO entities (campaign, key, in_play, first, last, body)
+    SELECT id, e.key, e.in_play, $2, $2, e.body
+    FROM head, unnest($21::text[], $22::boolean[], $23::bytea[]) AS e (key, in_play, body)
+    ON CONFLICT (campaign, key) DO UPDATE
+    SET in_play = excluded.in_play, last = excluded.last, body = excluded.body
+)
+SELECT true FROM head
+"""
+
+
+def subject_of(event: Event) -> str | None:
+    return event.subject if isinstance(event, Change) else None
+
+
+def body_of(entity: Entity | None) -> bytes | None:
+    return None if entity is None else _encode(entity)
+
+
+def is_in_play(entity: Entity | None) -> bool:
+    return entity is not None and not entity.resting
+
+
+async def append(
+    connection: Connection,
+    head: Head,
+    addition: Addition,
+    token: bytes | None = None,
+    retry: Retry | None = None,
+) -> bool:
+    """False, with nothing written, unless `head` is still the head and the key is new."""
+    entry, events, changed = addition.entry, addition.events, addition.changed
+    try:
+        appended = await connection.fetchval(
+            _APPEND,
+            head.campaign,
+            entry.number,
+            head.hash,
+            head.generation,
+            entry.hash,
+            entry.time,
+            addition.next_seeds,
+            token,
+            entry.author,
+            entry.commitments,
+            *entry.heads,
+            addition.terms,
+            *(retry or (None, None)),
+            [row.part for row in entry.rows],
+            [subject_of(event) for event in events],
+            [event.revises or None for event in events],
+            [row.body for row in entry.rows],
+            [*changed],
+            [is_in_play(entity) for entity in changed.values()],
+            [body_of(entity) for entity in changed.values()],
+        )
+    except UniqueViolationError as error:
+        if "idempotency_key" not in str(error):
+            raise
+        return False
+    return bool(appended)
+
+
+async def earlier_try(
+    connection: Connection, campaign: str, author: str, key: str
+) -> tuple[int, bytes] | None:
+    """The number of the action that used this key, and the digest of its command."""
+    row = await connection.fetchrow(
+        """
+        SELECT number, request_digest FROM actions
+        WHERE campaign = $1 AND author = $2 AND idempotency_key = $3
+        """,
+        campaign,
+        author,
+        key,
+    )
+    return None if row is None else (row["number"], row["request_digest"])

@@ -1,0 +1,96 @@
+"""Reading actions back."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from projections.action import Action, Revision, Story
+from projections.entry import Entry, Row, join, revisions_in
+from projections.vocabulary import Vocabulary
+from service.store.database import Connection
+
+# How many of an action's events to read: every one, all but those that a correction stores for
+# other actions, or only the first.
+Extent = Literal["all", "own", "first"]
+
+_ENTRIES = """
+SELECT a.number, a.author, a.time, a.commitments, a.table_head, a.author_head, a.gm_head, a.hash,
+    e.parts, e.bodies
+FROM actions a, LATERAL (
+    SELECT array_agg(part ORDER BY position) AS parts, array_agg(body ORDER BY position) AS bodies
+    FROM events
+    WHERE campaign = $1 AND number = a.number AND position <= $3 AND ($4 OR revises IS NULL)
+) e
+WHERE a.campaign = $1 AND a.number = ANY($2)
+ORDER BY a.number
+"""
+
+_REVISIONS = """
+SELECT r.correction, ARRAY(
+    SELECT body FROM events
+    WHERE campaign = $1 AND number = r.correction AND position BETWEEN r.first AND r.last
+    ORDER BY position
+) AS bodies
+FROM revisions r
+WHERE r.campaign = $1 AND r.action = ANY($2) AND r.correction <= $3
+ORDER BY r.correction
+"""
+
+_ANY = 2**31 - 1
+
+
+async def entries(
+    connection: Connection, campaign: str, numbers: Collection[int], extent: Extent = "all"
+) -> list[Entry]:
+    last_position = 0 if extent == "first" else _ANY
+    rows = await connection.fetch(_ENTRIES, campaign, [*numbers], last_position, extent == "all")
+    return [
+        Entry(
+            row["number"],
+            row["author"],
+            row["time"],
+            row["commitments"],
+            (row["table_head"], row["author_head"], row["gm_head"]),
+            [*map(Row, row["parts"] or (), row["bodies"] or ())],
+            row["hash"],
+        )
+        for row in rows
+    ]
+
+
+async def stories(
+    connection: Connection,
+    vocabulary: Vocabulary,
+    campaign: str,
+    numbers: Collection[int],
+    version: int = _ANY,
+) -> list[Story]:
+    """Oldest first, as they stood at `version`."""
+    found = await entries(connection, campaign, numbers, "own")
+    return await stories_of(connection, vocabulary, campaign, found, version)
+
+
+async def stories_of(
+    connection: Connection,
+    vocabulary: Vocabulary,
+    campaign: str,
+    found: Sequence[Entry],
+    version: int = _ANY,
+) -> list[Story]:
+    revisions: defaultdict[int, list[Revision]] = defaultdict(list)
+    # Nothing can have corrected the newest action.
+    if numbers := [entry.number for entry in found if entry.number < version]:
+        for row in await connection.fetch(_REVISIONS, campaign, numbers, version):
+            events = map(vocabulary.event, row["bodies"])
+            for number, revision in revisions_in(row["correction"], events):
+                revisions[number].append(revision)
+    return [Story(join(entry, vocabulary), tuple(revisions[entry.number])) for entry in found]
+
+
+async def corrections_of(
+    connection: Connection, vocabulary: Vocabulary, campaign: str, revised: Sequence[Story]
+) -> dict[int, Action]:
+    """Who made each correction and why, without the thousands of events that it may hold."""
+    numbers = {revision.by for story in revised for revision in story.revisions}
+    found = await entries(connection, campaign, numbers, "first") if numbers else []
+    return {entry.number: join(entry, vocabulary) for entry in found}

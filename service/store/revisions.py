@@ -1,0 +1,51 @@
+"""Filing a correction's revisions, so that each can be found from its action."""
+
+from collections.abc import Sequence
+
+from projections.entry import revisions_in
+from projections.events.base import Change, Event
+from projections.events.corrections import ActionRevised
+from projections.terms import revision_terms
+from service.store import postings
+from service.store.database import Connection
+
+_FILE = """
+INSERT INTO revisions (campaign, correction, action, first, last)
+SELECT $1, $2, * FROM unnest($3::integer[], $4::integer[], $5::integer[])
+"""
+
+# A revision can give an entity a past that its row knows nothing of: an inserted arrival, say.
+_WIDEN = """
+INSERT INTO entities (campaign, key, in_play, first, last)
+SELECT $1, key, false, first, $2 FROM unnest($3::text[], $4::integer[]) AS e (key, first)
+ON CONFLICT (campaign, key) DO UPDATE
+SET first = least(entities.first, excluded.first), last = excluded.last
+"""
+
+
+def terms_in(correction: int, events: Sequence[Event]) -> dict[int, set[str]]:
+    return {n: revision_terms(revision) for n, revision in revisions_in(correction, events)}
+
+
+async def locate(
+    connection: Connection, campaign: str, correction: int, events: Sequence[Event]
+) -> None:
+    places = [
+        (event.action, position, position + sum(step.events for step in event.steps))
+        for position, event in enumerate(events)
+        if isinstance(event, ActionRevised)
+    ]
+    if places:
+        await connection.execute(_FILE, campaign, correction, *zip(*places, strict=True))
+
+
+async def file(
+    connection: Connection, campaign: str, correction: int, events: Sequence[Event]
+) -> None:
+    await locate(connection, campaign, correction, events)
+    await postings.file(connection, campaign, terms_in(correction, events))
+    first: dict[str, int] = {}
+    for event in events:
+        if isinstance(event, Change) and event.revises:
+            first.setdefault(event.subject, event.revises)
+    await connection.execute(_WIDEN, campaign, correction, [*first], [*first.values()])

@@ -1,0 +1,113 @@
+"""Entities at any past action: the snapshot before its block, and the changes since."""
+
+from collections.abc import Collection, Iterable
+
+from projections.action import BLOCK
+from projections.entity import Entity
+from projections.events.base import Change
+from projections.events.corrections import Corrected
+from projections.state import blank
+from projections.vocabulary import Vocabulary
+from service.store import postings
+from service.store.appending import body_of
+from service.store.database import Connection
+
+_SNAPSHOT = """(
+    SELECT body FROM snapshots s
+    WHERE s.campaign = $1 AND s.ruled = $2 AND s.key = wanted.key AND s.block < $3
+    ORDER BY s.block DESC LIMIT 1
+)"""
+
+_OF_KEYS = f"SELECT key, {_SNAPSHOT} FROM unnest($4::text[]) AS wanted (key)"
+
+# Whatever rests today has done so since its last change at the latest.
+_IN_PLAY = f"""
+SELECT key, {_SNAPSHOT} FROM entities wanted
+WHERE campaign = $1 AND first <= $4 AND (in_play OR last > $4)
+"""
+
+_CHANGES_SEEN = """
+SELECT body FROM events
+WHERE campaign = $1 AND number BETWEEN $2 AND $3 AND subject = ANY($4) AND revises IS NULL
+ORDER BY number, position
+"""
+
+_CHANGES_RULED = """
+WITH latest AS MATERIALIZED (
+    SELECT DISTINCT ON (action) * FROM revisions
+    WHERE campaign = $1 AND action BETWEEN $2 AND $3
+    ORDER BY action, correction DESC
+)
+SELECT body FROM (
+    SELECT number, position, body FROM events
+    WHERE campaign = $1 AND number BETWEEN $2 AND $3 AND subject = ANY($4) AND revises IS NULL
+        AND number <> ALL(ARRAY(SELECT action FROM latest))
+    UNION ALL
+    SELECT r.action, e.position, e.body FROM latest r, LATERAL (
+        SELECT position, body FROM events
+        WHERE campaign = $1 AND number = r.correction AND position BETWEEN r.first AND r.last
+            AND subject = ANY($4)
+        OFFSET 0
+    ) e
+) changes
+ORDER BY number, position
+"""
+
+# At the end of a block that is also the end of the log, the two readings are the same.
+_SNAPSHOT_BLOCK = f"""
+INSERT INTO snapshots (campaign, ruled, key, block, body)
+SELECT $1, ruled, key, $2, body FROM entities, unnest(ARRAY[false, true]) AS ruled
+WHERE campaign = $1 AND key = ANY(ARRAY(
+    SELECT subject FROM events
+    WHERE campaign = $1 AND number >= $2 * {BLOCK} AND subject IS NOT NULL
+))
+"""
+
+_RULE = """
+INSERT INTO snapshots (campaign, ruled, key, block, body)
+SELECT $1, true, * FROM unnest($2::text[], $3::integer[], $4::bytea[])
+ON CONFLICT (campaign, ruled, key, block) DO UPDATE SET body = excluded.body WHERE $5
+"""
+
+
+def fills_block(number: int) -> bool:
+    return number % BLOCK == BLOCK - 1
+
+
+async def close_block(connection: Connection, campaign: str, number: int) -> None:
+    """In the transaction of the block's last action."""
+    await connection.execute(_SNAPSHOT_BLOCK, campaign, number // BLOCK)
+    await postings.file_blocks(connection, campaign, number // BLOCK, number // BLOCK)
+
+
+async def correct_snapshots(
+    connection: Connection,
+    campaign: str,
+    snapshots: Iterable[tuple[str, int, Entity | None]],
+    *,
+    replacing: bool,
+) -> None:
+    if rows := [(key, block, body_of(entity)) for key, block, entity in snapshots]:
+        await connection.execute(_RULE, campaign, *zip(*rows, strict=True), replacing)
+
+
+async def entities_at(
+    connection: Connection,
+    vocabulary: Vocabulary,
+    campaign: str,
+    number: int,
+    keys: Collection[str] | None = None,
+    *,
+    ruled: bool,
+) -> dict[str, Entity | None]:
+    """Just after an action. With no keys: at least everything that was then in play."""
+    block = (number + 1) // BLOCK
+    statement, wanted = (_IN_PLAY, number) if keys is None else (_OF_KEYS, [*keys])
+    rows = await connection.fetch(statement, campaign, ruled, block, wanted)
+    found = {key: vocabulary.entity(body) or blank(key) for key, body in rows}
+    statement = _CHANGES_RULED if ruled else _CHANGES_SEEN
+    for (body,) in await connection.fetch(statement, campaign, block * BLOCK, number, [*found]):
+        change = vocabulary.event(body)
+        if isinstance(change, Change) and not (ruled and isinstance(change, Corrected)):
+            found[change.subject] = vocabulary.evolve(found[change.subject], change)
+    return found

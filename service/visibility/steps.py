@@ -1,0 +1,107 @@
+"""The filter, for one command and its events."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from projections.action import Step
+from projections.context import Context
+from projections.entity import Combatant, Veil, is_combatant
+from projections.events.base import Change, Event, Names
+from projections.summary import sentence
+from projections.vocabulary import type_of
+from service.visibility.reader import Reader, strictest
+from service.visibility.views import EffectSeen, Glimpsed, StepView
+
+_SHOWN_WHEN_CONCEALED = ("present", "name", "condition", "retired")
+_OUT_OF_SIGHT = "something happens out of sight"
+
+
+@dataclass(frozen=True, slots=True)
+class Lens:
+    reader: Reader
+    number: int
+    author: str
+    context: Context
+    # True for the standing revision of a game action: the ids in it mean today's combatants.
+    stands: bool = False
+    typed_it: bool = False
+
+    def sight(self, keys: Iterable[str]) -> Veil:
+        if self.reader.is_gm:
+            return "open"
+        veils = self.context.veils
+        sights = (self.reader.sight(k, veils.get(k, "open"), same_bearer=self.stands) for k in keys)
+        return strictest("open", *sights)
+
+    @property
+    def sealed(self) -> bool:
+        reader, visibility = self.reader, self.context.visibility
+        if reader.is_gm:
+            return False
+        number, author = self.context.concerns or (self.number, self.author)
+        own = visibility == "private" and author == reader.member.id
+        if not (visibility == "table" or own or reader.is_revealed(number)):
+            return True
+        return self.sight(self.context.named) == "hidden"
+
+    def shows_command(self, command: dict[str, Any]) -> bool:
+        """In full, rather than in outline."""
+        if self.sealed:
+            return False
+        sight = self.sight(self.context.shown_by(command))
+        return sight == "open" or (sight == "concealed" and self.typed_it)
+
+    def shows(self, event: Event) -> bool:
+        if self.reader.is_gm:
+            return True
+        return not (event.gm_only or self.sealed) and self.sight(event.about) == "open"
+
+    def view(self, step: Step) -> StepView:
+        events = [event for event in step.events if not event.revises]
+        names, sealed = Names(self.context.names), self.sealed
+        command: dict[str, Any] | None = step.command
+        if not self.reader.is_gm:
+            events = [*self._filtered(events, names, sealed=sealed)]
+            if not self.shows_command(step.command):
+                command = None if sealed else self.context.outline(step.command)
+        clauses = [clause for event in events if (clause := event.phrase(names))]
+        if sealed or (not clauses and command is not step.command):
+            clauses.insert(0, _OUT_OF_SIGHT)
+        return StepView(
+            sealed=sealed,
+            command=command,
+            summary=sentence(clauses, names.values()),
+            events=events,
+            status=step.status,
+        )
+
+    def _filtered(self, events: list[Event], names: Names, *, sealed: bool) -> Iterator[Event]:
+        unseen: list[Change] = []
+        for event in events:
+            sight = "hidden" if sealed or event.gm_only else self.sight(event.about)
+            if sight == "open":
+                yield event
+            elif sight == "concealed" and (text := event.glimpse(names)):
+                yield Glimpsed(of=type_of(event), text=text)
+            elif isinstance(event, Change) and is_combatant(event.subject):
+                unseen.append(event)
+        yield from self._effects(unseen)
+
+    def _effects(self, changes: list[Change]) -> Iterator[EffectSeen]:
+        """Net effects only: their steps would give away the dice."""
+        net: dict[tuple[str, str], list[Any]] = {}
+        for change in changes:
+            field, sides = change.field, [change.before, change.after]
+            if not field:
+                field, sides = "present", [side is not None for side in sides]
+            net.setdefault((change.subject, field), sides)[1] = sides[1]
+        for (key, field), (before, after) in net.items():
+            if before != after and self._shows_field(key, field):
+                yield EffectSeen(subject=key, field=field, before=before, after=after)
+
+    def _shows_field(self, key: str, field: str) -> bool:
+        sight = self.sight([key])
+        if sight != "open" or not isinstance(now := self.reader.today.get(key), Combatant):
+            return sight != "hidden" and field in _SHOWN_WHEN_CONCEALED
+        return field not in (*now.links, "arrived")

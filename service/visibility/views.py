@@ -1,0 +1,136 @@
+"""What leaves the server. Only the filter makes these."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from msgspec import UNSET, Struct, UnsetType
+
+from projections.campaign import Bookmark
+from projections.context import Visibility
+from projections.entity import Combatant, Condition, Veil
+from projections.events.base import Event, Names
+from projections.events.common import spoken
+from projections.events.corrections import Cause, Status
+
+
+class Glimpsed(Event, frozen=True, kw_only=True, tag="glimpsed"):
+    """Stands in for an event whose numbers are concealed."""
+
+    of: str
+    text: str
+
+    def phrase(self, names: Names) -> str:
+        return self.text
+
+
+class EffectSeen(Event, frozen=True, kw_only=True, tag="effect_seen"):
+    """What something unseen did to a combatant that the reader can see."""
+
+    subject: str
+    field: str
+    before: Any
+    after: Any
+
+    def phrase(self, names: Names) -> str:
+        name = names[self.subject]
+        if self.field == "present":
+            return f"{name} {'appears' if self.after else 'is gone'}"
+        what = f"{name}'s {spoken(self.field.removesuffix('.current'))}"
+        if all(type(side) in (int, str) for side in (self.before, self.after)):
+            return f"{what} goes from {self.before} to {self.after}"
+        return f"{what} changes"
+
+
+class StepView(Struct, kw_only=True):
+    sealed: bool
+    # Null when sealed. Where numbers are concealed, it says only who did what to whom.
+    command: dict[str, Any] | None
+    summary: str
+    events: list[Event]
+    status: Status
+    refusal: str | UnsetType = UNSET
+
+
+class CorrectionView(Struct, kw_only=True):
+    number: int
+    author: str
+    author_name: str
+    time: datetime
+    reason: str | None
+
+
+class RevisionView(StepView, kw_only=True):
+    # Null for the original.
+    correction: CorrectionView | None
+    cause: Cause | None
+    inserted: list[StepView]
+
+
+class ActionView(StepView, kw_only=True):
+    number: int
+    author: str
+    author_name: str
+    time: datetime
+    hash: str
+    visibility: Visibility | None
+    encounter: int | None
+    round: int | None
+    total: int | UnsetType = UNSET
+    # For a correction: the actions that it changed.
+    changed: list[int] | UnsetType = UNSET
+    # For a corrected action: the latest correction, and the commands inserted ahead of it.
+    correction: CorrectionView | UnsetType = UNSET
+    inserted: list[StepView] | UnsetType = UNSET
+    # When one action is asked for: the original and each revision, oldest first.
+    revisions: list[RevisionView] | UnsetType = UNSET
+
+
+class ConcealedCombatant(Struct, kw_only=True):
+    kind: str
+    id: str
+    name: str
+    owner: str | None
+    visibility: Veil
+    condition: Condition
+    retired: bool
+
+
+CombatantView = Combatant | ConcealedCombatant
+
+
+if TYPE_CHECKING:
+    AnyCombatant = CombatantView
+else:
+
+    class AnyCombatant(Struct):
+        """msgspec cannot describe that union, so the OpenAPI document fills this in."""
+
+
+class FighterView(Struct):
+    id: str
+    side: str
+    initiative: int | None
+
+
+class EncounterView(Struct, kw_only=True):
+    id: int
+    name: str
+    round: int
+    # Null while it is the turn of someone whom the reader cannot see.
+    turn: str | None
+    order: list[FighterView]
+
+
+class ClockView(Struct):
+    minutes: int
+
+
+class StateView(Struct, kw_only=True):
+    version: int
+    name: str
+    ruleset: str
+    clock: ClockView
+    encounter: EncounterView | None
+    # Those in play. The retired are listed under `/combatants`.
+    combatants: list[AnyCombatant]
+    bookmarks: list[Bookmark]
