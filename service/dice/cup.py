@@ -13,7 +13,7 @@ MOST_DICE = 2_000
 class Throw(NamedTuple):
     faces: tuple[int, ...]
     typed: tuple[int, ...]
-    index: int
+    first_index: int
 
 
 class DiceNeeded(Exception):
