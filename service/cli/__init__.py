@@ -1,0 +1,32 @@
+"""The `rollbook` command.
+
+A command imports what it needs when it runs, so that --help and `verify` start at once.
+"""
+
+import sys
+
+import click
+
+from service.cli.commands import serve
+from service.cli.failures import explained
+from service.cli.signals import interrupt_on_stop_signals
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="rollbook", message="Rollbook %(version)s")
+def rollbook() -> None:
+    """Keeps the combat state of tabletop campaigns, and the history of every ruling.
+
+    New here? Run `rollbook serve --demo` and open a link that it prints.
+
+    Exit status: 0 done, 1 failed, 2 the command line was wrong, 130 interrupted.
+    """
+
+
+rollbook.add_command(serve.serve)
+
+
+def main() -> None:
+    interrupt_on_stop_signals()
+    with explained():
+        sys.exit(rollbook(prog_name="rollbook", standalone_mode=False))

@@ -1,0 +1,1 @@
+"""What each command takes and prints. The work is done by the use cases in service.ledger."""

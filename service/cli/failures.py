@@ -1,0 +1,44 @@
+"""Whatever goes wrong ends in one line and an exit status."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from service.errors import Refusal
+
+_INTERRUPTED = 130
+
+
+class Failure(Exception):
+    """Reads as one line: what is wrong, then what to do."""
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (KeyboardInterrupt, click.Abort):
+        click.echo("Interrupted.", err=True)
+        sys.exit(_INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("ROLLBOOK_TRACEBACK"):
+            raise
+        click.echo(f"Error: {cause_of(error)}", err=True)
+        sys.exit(1)
+
+
+def cause_of(error: Exception) -> str:
+    from service.store.cluster import ClusterError
+
+    if isinstance(error, Failure | Refusal | ClusterError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    first_line = str(error).partition("\n")[0]
+    return f"{type(error).__name__}: {first_line} (ROLLBOOK_TRACEBACK=1 shows where.)"

@@ -1,0 +1,61 @@
+"""Files that appear whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from service.cli.failures import Failure
+
+
+class AlreadyThere(Failure):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} already exists. Choose another name, or add --force.")
+
+
+@contextmanager
+def written(path: Path, *, replace: bool = False, private: bool = False) -> Iterator[BinaryIO]:
+    """Writes a draft beside `path`, and gives it that name once all of it is on disk."""
+    if path.exists() and not path.is_file():
+        raise Failure(f"{path} is not a file. Name a file to write.")
+    if path.exists() and not replace:
+        raise AlreadyThere(path)
+    path = path.resolve()
+    draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.unfinished")
+    try:
+        descriptor = os.open(
+            draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666
+        )
+    except OSError as error:
+        raise Failure(f"Cannot write in {path.parent} ({error.strerror}).") from error
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        if replace:
+            draft.replace(path)
+        else:
+            _name_unless_taken(draft, path)
+        _sync_folder(path.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _name_unless_taken(draft: Path, path: Path) -> None:
+    try:
+        path.hardlink_to(draft)
+    except OSError:
+        if path.exists():
+            raise AlreadyThere(path) from None
+        draft.rename(path)  # A memory stick's file system has no links.
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

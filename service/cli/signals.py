@@ -1,0 +1,29 @@
+"""Ctrl-C, `kill` and a closed terminal all mean the same: clean up and stop."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+Handler = Callable[[int, FrameType | None], object] | signal.Handlers
+
+
+def _stop_signals() -> list[signal.Signals]:
+    # Under nohup, a closed terminal is meant to change nothing.
+    detached = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    return [signal.SIGINT, signal.SIGTERM, *([] if detached else [signal.SIGHUP])]
+
+
+def interrupt_on_stop_signals() -> None:
+    for number in _stop_signals():
+        signal.signal(number, signal.default_int_handler)
+
+
+@contextmanager
+def on_stop_signals(handler: Handler) -> Iterator[None]:
+    before = {number: signal.signal(number, handler) for number in _stop_signals()}
+    try:
+        yield
+    finally:
+        for number, previous in before.items():
+            signal.signal(number, previous)
