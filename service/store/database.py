@@ -1,74 +1,88 @@
-"""Connections, and what it means when there are none to be had."""
+"""Connections, and what it means when there are none to be had.
 
+A time limit on statements cannot tell a long rebuild from a dead database. So when one is slow to
+answer, a watchdog asks PostgreSQL, on a new connection, whether it is still working on it.
+"""
+
+import asyncio
+import logging
+from collections import deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from time import monotonic
 
-import asyncpg
 from asyncpg import exceptions as pg
 
-from service.errors import DatabaseAway
+from service.errors import DatabaseAway, Refusal
+from service.store.sessions import CANNOT_CONNECT, Connection, Session, open_plain, open_session
 
-if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
-else:
-    Connection = asyncpg.Connection
+__all__ = ["Connection", "Database", "connect"]
 
-_CONNECT_SECONDS = 3
 _WAIT_FOR_POOL_SECONDS = 30
+_WATCH_SECONDS = 0.5
+_SLOW_SECONDS = 1
 _AWAY = (
-    OSError,
     pg.PostgresConnectionError,
     pg.OperatorInterventionError,
     pg.InsufficientResourcesError,
     pg.ReadOnlySQLTransactionError,
     pg.ObjectNotInPrerequisiteStateError,
-    pg.TargetServerAttributeNotMatched,
 )
 _TRY_AGAIN = "The database is not answering. Send it again, with the same Idempotency-Key."
 
+_AT_WORK = f"""
+SELECT application_name FROM pg_stat_activity
+WHERE application_name = ANY($1)
+    AND (state NOT LIKE 'idle%' OR state_change > now() - interval '{_SLOW_SECONDS} s')
+"""
+# PostgreSQL may never hear that we gave a connection up, and would keep its locks.
+_END_ABANDONED = """
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+WHERE application_name = ANY($1) AND state LIKE 'idle in transaction%'
+"""
 
-async def connect(url: str) -> "asyncpg.Connection[Any]":
+logger = logging.getLogger("rollbook.database")
+
+
+async def connect(url: str) -> Connection:
     """A connection outside the pool. Its error is meant for the operator, and says why."""
     try:
-        return await asyncpg.connect(url, timeout=_CONNECT_SECONDS)
-    except (*_AWAY, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
-        why = str(error).splitlines()[0] if str(error) else "it did not answer in time"
-        raise DatabaseAway(f"Cannot reach the database: {why}") from error
+        return await open_plain(url)
+    except CANNOT_CONNECT as error:
+        raise DatabaseAway(f"Cannot reach the database: {_cause(error)}") from error
 
 
 class Database:
+    """asyncpg's own pool starts two tasks for each loan, and cannot give up on a silent host."""
+
     def __init__(self, url: str, pool_size: int = 16) -> None:
         self.url = url
-        self._pool_size = pool_size
+        self._room = asyncio.Semaphore(pool_size)
+        self._idle: list[Session] = []
+        self._lent: set[Session] = set()
+        self._abandoned: deque[str] = deque(maxlen=4 * pool_size)
+        self._away = False
+        # While it hangs, only the watchdog waits for it. Everyone else is refused at once.
+        self._hanging = False
+
+    @property
+    def connections(self) -> int:
+        return len(self._idle) + len(self._lent)
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator["Database"]:
-        self._pool = await asyncpg.create_pool(
-            self.url,
-            min_size=0,
-            max_size=self._pool_size,
-            timeout=_CONNECT_SECONDS,
-            init=_insist_on_durability,
-            reset=_keep_session,
-        )
+        watchdog = asyncio.create_task(self._watch())
         try:
             yield self
         finally:
-            self._pool.terminate()
+            watchdog.cancel()
+            self._drop_idle()
+            for session in self._lent:
+                session.terminate()
+            await asyncio.wait([watchdog])
 
-    @asynccontextmanager
-    async def connection(self) -> AsyncIterator[Connection]:
-        try:
-            async with self._pool.acquire(timeout=_WAIT_FOR_POOL_SECONDS) as connection:
-                yield connection
-        except _AWAY as error:
-            raise DatabaseAway(_TRY_AGAIN) from error
-        except (asyncpg.InterfaceError, pg.InternalClientError) as error:
-            # How asyncpg reports a connection that was lost between two statements.
-            if isinstance(error, ValueError):
-                raise
-            raise DatabaseAway(_TRY_AGAIN) from error
+    def connection(self) -> AbstractAsyncContextManager[Connection]:
+        return _Loan(self)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
@@ -88,12 +102,122 @@ class Database:
         async with self.connection() as connection:
             await connection.execute("SELECT 1")
 
+    async def _lend(self) -> Session:
+        if self._room.locked():
+            try:
+                async with asyncio.timeout(_WAIT_FOR_POOL_SECONDS):
+                    await self._room.acquire()
+            except TimeoutError:
+                raise DatabaseAway(_TRY_AGAIN) from None
+        else:
+            await self._room.acquire()
+        try:
+            session = self._idle.pop() if self._idle else None
+            if session is None or session.is_closed():
+                self._drop_idle()
+                session = await self._open()
+        except BaseException:
+            self._room.release()
+            raise
+        self._lent.add(session)
+        return session
 
-async def _insist_on_durability(connection: Connection) -> None:
-    # Stronger settings, such as remote_apply, are the operator's to keep.
-    if await connection.fetchval("SHOW synchronous_commit") == "off":
-        await connection.execute("SET synchronous_commit = on")
+    def _take_back(self, session: Session, error: BaseException | None) -> None:
+        """Raises what the borrower should see in place of `error`, if that is something else."""
+        self._lent.remove(session)
+        self._room.release()
+        lost = session.is_closed() or session.unconfirmed or isinstance(error, _AWAY)
+        if not (lost or session.is_in_transaction()):
+            self._idle.append(session)
+            return
+        session.terminate()
+        self._abandoned.append(session.name)
+        if session.cancellation:
+            # A rollback on the closed connection may have put its own error in the way.
+            raise session.cancellation
+        if lost:
+            # The rest are likely lost too, and a new connection waits for the standby.
+            self._drop_idle()
+            failed = isinstance(error, Exception) and not isinstance(error, Refusal)
+            if failed or session.unconfirmed:
+                self._went_away(error or ConnectionError("the standby did not confirm a commit"))
+                raise DatabaseAway(_TRY_AGAIN) from error
+
+    async def _open(self) -> Session:
+        if self._hanging:
+            raise DatabaseAway(_TRY_AGAIN)
+        try:
+            session = await open_session(self.url)
+        except CANNOT_CONNECT as error:
+            self._hanging = isinstance(error, TimeoutError)
+            self._went_away(error)
+            raise DatabaseAway(_TRY_AGAIN) from error
+        self._came_back()
+        return session
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            long_ago = monotonic() - _SLOW_SECONDS
+            slow = {s: s.asked_at for s in self._lent if s.asked_at and s.asked_at < long_ago}
+            if slow or self._hanging:
+                try:
+                    await self._examine(slow)
+                except Exception:
+                    logger.exception("The check on a slow statement failed.")
+
+    async def _examine(self, slow: dict[Session, float]) -> None:
+        at_work: set[str] = set()
+
+        async def ask(probe: Session) -> None:
+            await probe.execute(_END_ABANDONED, [*self._abandoned])
+            at_work.update(row[0] for row in await probe.fetch(_AT_WORK, [s.name for s in slow]))
+
+        try:
+            (await open_session(self.url, ask)).terminate()
+        except (pg.TooManyConnectionsError, pg.CannotConnectNowError):
+            # It answers, so it will finish or end what it has begun.
+            self._hanging = False
+            return
+        except CANNOT_CONNECT as error:
+            self._hanging = isinstance(error, TimeoutError | pg.LockNotAvailableError)
+            self._went_away(error)
+            self._drop_idle()
+            slow = {session: session.asked_at for session in self._lent if session.asked_at}
+        else:
+            self._came_back()
+        for session, asked_at in slow.items():
+            if session.asked_at == asked_at and session.name not in at_work:
+                session.terminate()
+
+    def _drop_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().terminate()
+
+    def _went_away(self, error: BaseException) -> None:
+        if not self._away:
+            logger.warning("The database is away.", extra={"cause": _cause(error)})
+        self._away = True
+
+    def _came_back(self) -> None:
+        if self._away:
+            logger.info("The database is back.")
+        self._away = self._hanging = False
 
 
-async def _keep_session(connection: Connection) -> None:
-    """Nothing here leaves state on a session, and asyncpg's own reset costs a round trip."""
+class _Loan:
+    __slots__ = ("_database", "_session")
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def __aenter__(self) -> Connection:
+        self._session = await self._database._lend()
+        return self._session
+
+    async def __aexit__(self, _type: object, error: BaseException | None, _trace: object) -> None:
+        self._database._take_back(self._session, error)
+
+
+def _cause(error: BaseException) -> str:
+    return str(error).partition("\n")[0] or type(error).__name__

@@ -1,0 +1,165 @@
+"""One connection to PostgreSQL: finding the primary, and making sure that it can be trusted."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Coroutine
+from time import monotonic
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import asyncpg
+
+if TYPE_CHECKING:
+    Connection = asyncpg.Connection[Any]
+else:
+    Connection = asyncpg.Connection
+
+C = TypeVar("C", bound=Connection)
+
+PATIENCE_SECONDS = 3
+_TICK_SECONDS = 0.25
+CANNOT_CONNECT = (
+    OSError,
+    ValueError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
+
+# Stronger settings than `on`, such as remote_apply, are the operator's to keep. The keepalives
+# free a campaign's lock when the machine that holds it vanishes.
+_SETTLE = """
+SELECT set_config('synchronous_commit', 'on', false)
+WHERE current_setting('synchronous_commit') = 'off';
+SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
+"""
+
+# PostgreSQL hides a commit until the standby has it, but a primary that restarts shows them all.
+# This empty commit waits until the standby has everything before it, so that no answer tells of
+# an action that a failover could lose. Only one waits: a waiting commit outlives its client.
+_AWAIT_STANDBY = f"""
+SELECT set_config('lock_timeout', '{PATIENCE_SECONDS + 1}s', true),
+    pg_advisory_xact_lock(hashtext('rollbook standby')),
+    pg_logical_emit_message(true, 'rollbook', '')
+WHERE current_setting('synchronous_standby_names') <> '' AND NOT pg_is_in_recovery()
+"""
+
+
+def _watched(method: Callable[..., Awaitable[Any]]) -> Any:
+    async def watched(self: "Session", *arguments: Any, **options: Any) -> Any:
+        self.asked_at = monotonic()
+        try:
+            return await method(self, *arguments, **options)
+        except asyncio.CancelledError as cancellation:
+            # Before asyncpg can send a cancel request, which would end a commit's wait for the
+            # standby and so make it visible.
+            self.cancellation = cancellation
+            self.terminate()
+            raise
+        finally:
+            self.asked_at = None
+
+    return watched
+
+
+class Session(Connection):
+    """A connection that knows how long it has been waiting for an answer."""
+
+    # Its application_name. Unlike a process id, that holds behind a pooler.
+    name = ""
+    asked_at: float | None = None
+    cancellation: asyncio.CancelledError | None = None
+    # Someone cut short a commit's wait for the standby. PostgreSQL only warns, and reports success.
+    unconfirmed = False
+
+    execute = _watched(asyncpg.Connection.execute)
+    executemany = _watched(asyncpg.Connection.executemany)
+    fetch = _watched(asyncpg.Connection.fetch)
+    fetchrow = _watched(asyncpg.Connection.fetchrow)
+    fetchval = _watched(asyncpg.Connection.fetchval)
+    copy_records_to_table = _watched(asyncpg.Connection.copy_records_to_table)
+
+    def hear(self, _: object, notice: Any) -> None:
+        if notice.server_source_function == "SyncRepWaitForLSN":
+            self.unconfirmed = True
+
+
+async def open_plain(url: str) -> Connection:
+    return await _first_to_answer(url, _dial)
+
+
+async def open_session(
+    url: str, first: Callable[[Session], Awaitable[object]] | None = None
+) -> Session:
+    """Raises one of `CANNOT_CONNECT`. `first` runs within the same time limit."""
+
+    async def attempt(host_url: str) -> Session:
+        name = f"rollbook {secrets.token_hex(6)}"
+        session: Session = await _dial(
+            host_url, connection_class=Session, server_settings={"application_name": name}
+        )
+        try:
+            session.name = name
+            session.add_log_listener(session.hear)
+            await session.execute(_SETTLE + _AWAIT_STANDBY)
+            if session.unconfirmed:
+                raise ConnectionError("the standby has not confirmed the latest commits")
+            if first:
+                await first(session)
+        except BaseException:
+            session.terminate()
+            raise
+        return session
+
+    return await _first_to_answer(url, attempt)
+
+
+def one_url_per_host(url: str) -> list[str]:
+    parts = urlsplit(url)
+    user, at, hosts = parts.netloc.rpartition("@")
+    start = f"{parts.scheme}://{user}{at}"
+    if "," in hosts:
+        query = f"?{parts.query}" if parts.query else ""
+        return [f"{start}{host}{parts.path}{query}" for host in hosts.split(",")]
+    options = dict(parse_qsl(parts.query))
+    names, ports = options.get("host", "").split(","), options.get("port", "").split(",")
+    if hosts or len(names) == 1 or len(ports) not in (1, len(names)):
+        return [url]
+    return [
+        f"{start}{parts.path}?{urlencode({**options, 'host': name, 'port': port})}"
+        for name, port in zip(names, ports * len(names), strict=False)
+    ]
+
+
+async def _dial(url: str, **options: Any) -> Any:
+    if "target_session_attrs" not in url:
+        options["target_session_attrs"] = "primary"
+    return await asyncpg.connect(url, **options)
+
+
+async def _first_to_answer(url: str, attempt: Callable[[str], Coroutine[Any, Any, C]]) -> C:
+    """Tries the hosts in order. asyncpg would spend its whole timeout on one that is silent."""
+    untried = one_url_per_host(url)
+    trying: set[asyncio.Task[C]] = set()
+    try:
+        # Counted in ticks, so that time in which this process was busy is not held against a host.
+        for _ in range(int(PATIENCE_SECONDS / _TICK_SECONDS) + len(untried) - 1):
+            if untried:
+                trying.add(asyncio.create_task(attempt(untried.pop(0))))
+            done, _pending = await asyncio.wait(
+                trying, timeout=_TICK_SECONDS, return_when=asyncio.FIRST_COMPLETED
+            )
+            for task in done:
+                trying.remove(task)
+                if task.exception() is None or not (trying or untried):
+                    return task.result()
+        raise TimeoutError("it did not answer in time")
+    finally:
+        for task in trying:
+            task.cancel()
+            task.add_done_callback(_hang_up)
+
+
+def _hang_up(task: asyncio.Task[C]) -> None:
+    if not task.cancelled() and task.exception() is None:
+        task.result().terminate()
