@@ -1,7 +1,6 @@
 """Following a correction forward, through the actions that it reaches and no others."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import msgspec
@@ -40,19 +39,15 @@ class Revised(NamedTuple):
     revision: Revision
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
-    entity: Entity | None
-    # False once the key has converged: a snapshot already stored for its block is then right.
-    replaces: bool
-
-
 class Replay:
     def __init__(self, games: Games, ruleset: Ruleset, past: Past, plan: Plan) -> None:
         self.plan = plan
         self.parted: dict[str, Parted] = {}
         self.revised: list[Revised] = []
-        self.snapshots: dict[tuple[str, int], Snapshot] = {}
+        # Each key's last new value in each block, and the runs of blocks (first, stop) that it
+        # ended parted: there, any stored snapshot of it is out of date.
+        self.snapshots: dict[tuple[str, int], Entity | None] = {}
+        self.outdated: dict[str, list[tuple[int, int]]] = {}
         self._games, self._ruleset, self._past = games, ruleset, past
         self._ordered = sorted(plan.orders, reverse=True)
         self._position = 0
@@ -119,12 +114,14 @@ class Replay:
             after[change.subject] = self._games.vocabulary.evolve(entity, change)
         for key in {**after, **new}:
             parted = Parted(after.get(key, before[key]), new.get(key, found[key]))
-            differs = parted.old != parted.new
-            self.snapshots[key, number // BLOCK] = Snapshot(parted.new, replaces=differs)
-            if differs:
+            block = number // BLOCK
+            self.snapshots[key, block] = parted.new
+            if parted.old != parted.new:
+                if key not in self.parted:
+                    self.outdated.setdefault(key, []).append((block, PENDING))
                 self.parted[key] = parted
-            else:
-                self.parted.pop(key, None)
+            elif self.parted.pop(key, None):
+                self.outdated[key][-1] = (self.outdated[key][-1][0], block)
 
     async def _load(self, found: Values, keys: Iterable[str], number: int) -> None:
         missing = {key for key in keys if key not in found}

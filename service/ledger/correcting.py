@@ -44,13 +44,10 @@ async def commit(
     changed = {key: parted.new for key, parted in replay.parted.items()}
     action = await writer.append(writer.seat.member.id, step, changed, retry)
     await revisions.file(connection, campaign, number, step.events)
-    for replacing in (True, False):
-        # The open block has no snapshots yet.
-        snapshots = (
-            (key, block, snapshot.entity)
-            for (key, block), snapshot in replay.snapshots.items()
-            if block < number // BLOCK and snapshot.replaces == replacing
-        )
-        await timeline.correct_snapshots(connection, campaign, snapshots, replacing=replacing)
+    # The open block has no snapshots yet.
+    closed = {
+        place: entity for place, entity in replay.snapshots.items() if place[1] < number // BLOCK
+    }
+    await timeline.correct_snapshots(connection, campaign, replay.outdated, closed)
     await writer.close_block()
     return action

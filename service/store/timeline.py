@@ -1,6 +1,6 @@
 """Entities at any past action: the snapshot before its block, and the changes since."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from projections.action import BLOCK
 from projections.entity import Entity
@@ -63,10 +63,17 @@ WHERE campaign = $1 AND key = ANY(ARRAY(
 ))
 """
 
-_RULE = """
+_DROP_RULED = """
+DELETE FROM snapshots s
+USING unnest($2::text[], $3::integer[], $4::integer[]) AS run (key, first, stop)
+WHERE s.campaign = $1 AND s.ruled AND s.key = run.key
+    AND s.block >= run.first AND s.block < run.stop
+"""
+
+_ADD_RULED = """
 INSERT INTO snapshots (campaign, ruled, key, block, body)
 SELECT $1, true, * FROM unnest($2::text[], $3::integer[], $4::bytea[])
-ON CONFLICT (campaign, ruled, key, block) DO UPDATE SET body = excluded.body WHERE $5
+ON CONFLICT DO NOTHING
 """
 
 
@@ -83,12 +90,14 @@ async def close_block(connection: Connection, campaign: str, number: int) -> Non
 async def correct_snapshots(
     connection: Connection,
     campaign: str,
-    snapshots: Iterable[tuple[str, int, Entity | None]],
-    *,
-    replacing: bool,
+    outdated: Mapping[str, Iterable[tuple[int, int]]],
+    snapshots: Mapping[tuple[str, int], Entity | None],
 ) -> None:
-    if rows := [(key, block, body_of(entity)) for key, block, entity in snapshots]:
-        await connection.execute(_RULE, campaign, *zip(*rows, strict=True), replacing)
+    """A snapshot that is not outdated stays: its key had converged by the end of its block."""
+    if runs := [(key, *run) for key, own in outdated.items() for run in own]:
+        await connection.execute(_DROP_RULED, campaign, *zip(*runs, strict=True))
+    if rows := [(*place, body_of(entity)) for place, entity in snapshots.items()]:
+        await connection.execute(_ADD_RULED, campaign, *zip(*rows, strict=True))
 
 
 async def entities_at(
