@@ -49,6 +49,40 @@ class MemberRevoked(Change, frozen=True, kw_only=True, tag="member_revoked"):
         return f"{self.name} is no longer a member"
 
 
+class MemberRenamed(Change, frozen=True, kw_only=True, tag="member_renamed"):
+    before: str
+    after: str
+
+    def phrase(self, names: Names) -> str:
+        return f"{self.before} is now called {self.after}"
+
+
+class MemberInvited(Event, frozen=True, kw_only=True, tag="member_invited"):
+    """Whoever made the link could use it themselves, so the whole table is told."""
+
+    member: str
+    name: str
+
+    def phrase(self, names: Names) -> str:
+        return f"an invitation is made for {self.name}"
+
+
+class MemberSignedOut(Event, frozen=True, kw_only=True, tag="member_signed_out"):
+    member: str
+    name: str
+
+    def phrase(self, names: Names) -> str:
+        return f"{self.name} is signed out everywhere"
+
+
+class TokenIssued(Event, frozen=True, kw_only=True, tag="token_issued"):
+    member: str
+    name: str
+
+    def phrase(self, names: Names) -> str:
+        return f"a new token is made for {self.name}"
+
+
 class Reseeded(Event, frozen=True, kw_only=True, tag="reseeded"):
     """The pending seeds were thrown away unused, so this action cannot reveal them."""
 
