@@ -5,30 +5,48 @@ The index may list too much and never too little: whoever uses it checks the act
 
 import re
 import unicodedata
+from collections.abc import Mapping
+from typing import Any
 
 from projections.action import Revision, Step
 from projections.vocabulary import type_of
 
-NOTED = "text:"
+_NOTED = "text:"
 # Scripts that are written without spaces are filed a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_RUN = re.compile(rf"[{_UNSPACED}]+")
 _STEM = 3
 
 
-def words(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    return _WORD.findall("".join(c for c in plain if not unicodedata.combining(c)))
+def _plain(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    if letters.isascii():
+        return letters
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def text_terms(text: str) -> set[str]:
     """Words are filed by their first letters, so that “drag” finds “dragons”."""
-    stems = {w[:_STEM] for w in words(text) if len(w) >= _STEM or not w.isascii()}
-    return {NOTED, *(NOTED + stem for stem in stems)}
+    words = _WORD.findall(_plain(text))
+    stems = {word[:_STEM] for word in words if len(word) >= _STEM or not word.isascii()}
+    return {_NOTED, *(_NOTED + stem for stem in stems)}
 
 
-def text_of(step: Step) -> str:
-    said = (step.command.get(field) for field in ("note", "reason", "text"))
+def says(text: str, query: str) -> bool:
+    """Every word of the query starts a word of the text. One too short for a stem must be whole."""
+    text, query = _plain(text), _plain(query)
+    if not (wanted := _WORD.findall(query)):
+        return query.strip() in text
+    words = set(_WORD.findall(text))
+    return all(run in text for run in _RUN.findall(query)) and all(
+        start in words or (len(start) >= _STEM and any(word.startswith(start) for word in words))
+        for start in wanted
+    )
+
+
+def text_of(command: Mapping[str, Any]) -> str:
+    said = (command.get(field) for field in ("note", "reason", "text"))
     return " ".join(text for text in said if isinstance(text, str))
 
 
@@ -41,7 +59,7 @@ def step_terms(step: Step) -> set[str]:
         terms.update((f"encounter:{encounter}", f"round:{round_number}"))
     if context.concerns:
         terms.add(f"concerns:{context.concerns[0]}")
-    if text := text_of(step):
+    if text := text_of(step.command):
         terms |= text_terms(text)
     return terms
 

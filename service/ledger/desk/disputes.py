@@ -1,13 +1,13 @@
 """Disputing an action, talking it over, and ruling on it."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from msgspec.structs import replace
 
 from projections.action import Step, Story
+from projections.campaign import Role
 from projections.context import Context
 from projections.dispute import Dispute, dispute_key
-from projections.events.base import Event
 from projections.events.disputes import DisputeCommented, DisputeOpened, DisputeResolved
 from projections.fields import as_json
 from projections.state import State
@@ -17,9 +17,13 @@ from service.ledger.ledger import Ledger
 from service.ledger.writer import Writer
 from service.rules.command import ActionNumber, Command, Reason
 from service.visibility.actions import lens_on
-from service.visibility.reader import Reader
+from service.visibility.reader import ANYONE, Reader
 
 MOST_IN_THREAD = 200
+# Counted by member, since a count over everyone would tell of disputes that are sealed.
+MOST_OPEN = 50
+
+_EVERYONE = get_args(Role)
 
 
 class OpenDispute(Command, frozen=True, kw_only=True, tag="dispute"):
@@ -28,7 +32,7 @@ class OpenDispute(Command, frozen=True, kw_only=True, tag="dispute"):
     action: ActionNumber
     reason: Reason
 
-    roles: ClassVar[tuple[str, ...]] = ("gm", "player")
+    roles: ClassVar[tuple[str, ...]] = _EVERYONE
 
 
 class Comment(Command, frozen=True, kw_only=True, tag="comment"):
@@ -37,11 +41,11 @@ class Comment(Command, frozen=True, kw_only=True, tag="comment"):
     dispute: ActionNumber
     text: Reason
 
-    roles: ClassVar[tuple[str, ...]] = ("gm", "player")
+    roles: ClassVar[tuple[str, ...]] = _EVERYONE
 
 
 class ResolveDispute(Command, frozen=True, kw_only=True, tag="resolve_dispute"):
-    """Upholds the action, or overturns it. `correction` defaults to its latest one."""
+    """Upholds the action, or overturns it. `correction` defaults to its latest undo or amend."""
 
     dispute: ActionNumber
     outcome: Literal["upheld", "overturned"]
@@ -51,13 +55,14 @@ class ResolveDispute(Command, frozen=True, kw_only=True, tag="resolve_dispute"):
 
 async def open_dispute(ledger: Ledger, writer: Writer, command: OpenDispute) -> Step:
     number, member = writer.head.version + 1, writer.seat.member
-    story = await _visible(writer, command.action, "action", f"action {command.action}")
-    for other in writer.head.state.all(Dispute):
-        if other.action == command.action:
-            raise Conflict(
-                f"Action {other.action} is already disputed. Comment on dispute {other.number}.",
-                field="action",
-            )
+    story = await story_of(writer, command.action, "action")
+    if not await _sees(writer, story):
+        raise Unknown(f"There is no action {command.action}.", field="action")
+    if story.action.step.context.concerns:
+        raise Conflict(
+            f"Action {command.action} is part of a dispute. Comment on that one.", field="action"
+        )
+    await _require_room(writer, command.action)
     opened = DisputeOpened(
         subject=dispute_key(number),
         field="",
@@ -66,11 +71,12 @@ async def open_dispute(ledger: Ledger, writer: Writer, command: OpenDispute) -> 
         action=command.action,
         reason=command.reason,
     )
-    return _step(command, story, opened)
+    context = await writer.using(lambda state: _audience_of(story, state))
+    return Step(as_json(command), context, (opened,))
 
 
 async def comment(ledger: Ledger, writer: Writer, command: Comment) -> Step:
-    dispute, story = await _open(writer, command.dispute)
+    dispute, context = await _open(writer, command.dispute)
     if len(dispute.thread) >= MOST_IN_THREAD:
         raise Conflict("This dispute has run long enough: a GM must rule on it.", field="dispute")
     commented = DisputeCommented(
@@ -81,21 +87,15 @@ async def comment(ledger: Ledger, writer: Writer, command: Comment) -> Step:
         action=dispute.action,
         text=command.text,
     )
-    return _step(command, story, commented)
+    return Step(as_json(command), context, (commented,))
 
 
 async def resolve(ledger: Ledger, writer: Writer, command: ResolveDispute) -> Step:
-    dispute, story = await _open(writer, command.dispute)
+    dispute, context = await _open(writer, command.dispute)
     correction = None
     if command.outcome == "overturned":
-        corrections = [revision.by for revision in story.revisions]
-        correction = command.correction or max(corrections, default=0)
-        if correction not in corrections or (story.current.status == "standing"):
-            raise Conflict(
-                f"To overturn action {dispute.action}, first undo or amend it, "
-                "then name that correction here.",
-                field="correction",
-            )
+        story = await story_of(writer, dispute.action, "dispute")
+        correction = _overturning(story, command.correction)
     elif command.correction is not None:
         raise Invalid("An action that is upheld has no correction.", field="correction")
     thread = (*dispute.thread, writer.head.version + 1)
@@ -107,39 +107,67 @@ async def resolve(ledger: Ledger, writer: Writer, command: ResolveDispute) -> St
         action=dispute.action,
         reason=command.reason,
     )
-    return _step(command, story, resolved)
+    return Step(as_json(command), context, (resolved,))
 
 
-async def _open(writer: Writer, number: int) -> tuple[Dispute, Story]:
+def _overturning(story: Story, named: int | None) -> int:
+    number, current = story.action.number, story.current
+    if current.status == "standing":
+        raise Conflict(
+            f"Action {number} still stands as it was played. Undo or amend it, then overturn it.",
+            field="correction",
+        )
+    if named is None:
+        aimed = (r.by for r in story.revisions if r.by in current.holds and r.cause != "pinned")
+        return max(aimed, default=current.by)
+    if all(revision.by != named for revision in story.revisions):
+        raise Conflict(f"Action {named} did not correct action {number}.", field="correction")
+    return named
+
+
+async def _require_room(writer: Writer, action: int) -> None:
+    disputes = [*writer.head.state.all(Dispute)]
+    for other in disputes:
+        if other.action == action and await _sees(
+            writer, await story_of(writer, other.number, "action")
+        ):
+            raise Conflict(
+                f"Action {action} is already disputed. Comment on dispute {other.number}.",
+                field="action",
+            )
+    if sum(other.member == writer.seat.member.id for other in disputes) >= MOST_OPEN:
+        raise Conflict(f"You have {MOST_OPEN} disputes open. A GM must rule on one first.")
+
+
+async def _open(writer: Writer, number: int) -> tuple[Dispute, Context]:
+    """The dispute, and the audience that its whole thread keeps."""
     dispute = await writer.using(lambda state: state.get(dispute_key(number)))
-    if not isinstance(dispute, Dispute):
-        raise Unknown(f"There is no dispute {number}.", field="dispute")
-    story = await _visible(writer, dispute.action, "dispute", f"dispute {number}")
-    if dispute.status != "open":
-        raise Conflict(f"Dispute {number} has been settled.", field="dispute")
-    return dispute, story
+    if isinstance(dispute, Dispute):
+        opening = await story_of(writer, number, "dispute")
+        if await _sees(writer, opening):
+            if dispute.status != "open":
+                raise Conflict(f"Dispute {number} has been settled.", field="dispute")
+            return dispute, opening.action.step.context
+    raise Unknown(f"There is no dispute {number}.", field="dispute")
 
 
-async def _visible(writer: Writer, number: int, field: str, what: str) -> Story:
-    story, member = await story_of(writer, number, field), writer.seat.member
-
-    def is_sealed(state: State) -> bool:
-        return lens_on(Reader(member, state), story, story.latest).sealed
-
-    if await writer.using(is_sealed):
-        raise Unknown(f"There is no {what}.", field=field)
-    return story
+async def _sees(writer: Writer, story: Story) -> bool:
+    member = writer.seat.member
+    return await writer.using(
+        lambda state: not lens_on(Reader(member, state), story, story.latest).sealed
+    )
 
 
-def _step(command: Command, disputed: Story, event: Event) -> Step:
+def _audience_of(disputed: Story, today: State) -> Context:
     """What is said of an action goes to those who can see that action."""
     own = disputed.latest.context
-    context = Context(
+    lens = lens_on(Reader(ANYONE, today), disputed, disputed.latest)
+    veils = {key: veil for key in own.named if (veil := lens.sight([key])) != "open"}
+    return Context(
         kind="desk",
         visibility=own.visibility,
         named=own.named,
         names={key: own.names.get(key, key) for key in own.named},
-        veils={key: veil for key, veil in own.veils.items() if key in own.named},
+        veils=veils,
         concerns=(disputed.action.number, disputed.action.author),
     )
-    return Step(as_json(command), context, (event,))

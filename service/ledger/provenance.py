@@ -1,0 +1,186 @@
+"""Why a number is what it is: the actions that changed one field of a combatant."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import pairwise
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from projections import fields
+from projections.action import Story
+from projections.events.base import Change, Event
+from projections.events.corrections import Status
+from projections.vocabulary import type_of
+from service.errors import Invalid, Unknown
+from service.ledger import reading
+from service.ledger.ledger import Ledger
+from service.ledger.scanning import Scan, Window, whole_log
+from service.ledger.seats import Caller
+from service.rules.reading import suggestion
+from service.store import finding
+from service.store.database import Connection
+from service.visibility.actions import Corrections, show
+from service.visibility.reader import Reader
+from service.visibility.views import (
+    ActionView,
+    CombatantView,
+    ConcealedCombatant,
+    CorrectionView,
+    EffectSeen,
+    RevisionView,
+)
+
+Path = Annotated[
+    str, Meta(max_length=300, description="Such as `armor.ar.current`, or `armor` for all of it.")
+]
+
+
+class Question(Window, frozen=True, kw_only=True):
+    field: Path = ""
+    limit: Annotated[int, Meta(ge=1, le=1_000)] = 100
+
+
+class Move(Struct, kw_only=True):
+    field: str
+    before: Any
+    after: Any
+    event: str
+    working: str
+
+
+class Bearing(Struct, kw_only=True):
+    correction: CorrectionView
+    # What the action did to the field until this correction.
+    replaced: list[Move]
+
+
+class HistoryRow(Struct, kw_only=True):
+    number: int
+    author: str
+    author_name: str
+    time: datetime
+    encounter: int | None
+    round: int | None
+    summary: str
+    status: Status
+    # As now ruled: empty if a correction has taken them all away.
+    changes: list[Move]
+    corrections: list[Bearing]
+
+
+class History(Struct, kw_only=True):
+    combatant: str
+    field: str
+    # Today's.
+    value: Any
+    version: int
+    # Oldest first.
+    actions: list[HistoryRow]
+    next_before: int | None
+    next_after: int | None
+
+
+async def history(ledger: Ledger, caller: Caller, key: str, question: Question) -> History:
+    seat, field = await ledger.seat(caller), question.field
+    combatant, _ = await reading.combatant(ledger, caller, key, seat.head.version)
+    _require_field(combatant, field)
+
+    async def narrow(connection: Connection, numbers: Sequence[int]) -> list[int]:
+        found = await finding.changes_to(connection, seat.head.campaign, key, numbers)
+        return [
+            number
+            for number, revised, bodies in found
+            if revised or any(_bears_on(ledger.vocabulary.event(body), field) for body in bodies)
+        ]
+
+    def look(reader: Reader, story: Story, corrections: Corrections) -> HistoryRow | None:
+        # What a correction does is told at the actions that it revises.
+        if story.kind == "correction":
+            return None
+        return _row(show(reader, story, corrections, whole=True), key, field)
+
+    scan = Scan(ledger, seat, [key], look, narrow)
+    found = await scan.page(whole_log(seat), question, question.limit)
+    return History(
+        combatant=key,
+        field=field,
+        value=_at(fields.as_json(combatant), field),
+        version=seat.head.version,
+        actions=found.items,
+        next_before=found.next_before,
+        next_after=found.next_after,
+    )
+
+
+def _row(view: ActionView, key: str, field: str) -> HistoryRow | None:
+    told = [(revision, [*_moves(revision, key, field)]) for revision in view.revisions or ()]
+    if not any(moves for _, moves in told):
+        return None
+    return HistoryRow(
+        number=view.number,
+        author=view.author,
+        author_name=view.author_name,
+        time=view.time,
+        encounter=view.encounter,
+        round=view.round,
+        summary=view.summary,
+        status=view.status,
+        changes=told[-1][1],
+        corrections=[
+            Bearing(correction=revision.correction, replaced=was)
+            for (_, was), (revision, now) in pairwise(told)
+            if revision.correction and was != now
+        ],
+    )
+
+
+def _moves(revision: RevisionView, key: str, field: str) -> Iterator[Move]:
+    standing = (s for s in (*revision.inserted, revision) if s.status in ("standing", "revised"))
+    for event in (event for step in standing for event in step.events):
+        if not isinstance(event, Change | EffectSeen) or event.subject != key:
+            continue
+        before, after = fields.as_json([event.before, event.after])
+        if _holds(event.field, field):
+            # The whole suit was changed, say, and the question is about its AR.
+            inner = field.removeprefix(event.field).removeprefix(".")
+            path, before, after = field, _at(before, inner), _at(after, inner)
+            if inner and before == after:
+                continue
+        elif _holds(field, event.field):
+            path = event.field
+        else:
+            continue
+        yield Move(
+            field=path, before=before, after=after, event=type_of(event), working=event.working
+        )
+
+
+def _bears_on(event: Event, field: str) -> bool:
+    return isinstance(event, Change) and (_holds(event.field, field) or _holds(field, event.field))
+
+
+def _holds(outer: str, inner: str) -> bool:
+    return not outer or f"{inner}.".startswith(f"{outer}.")
+
+
+def _at(value: object, field: str) -> Any:
+    try:
+        return fields.read(value, field)
+    except fields.NoSuchField:
+        return None
+
+
+def _require_field(combatant: CombatantView, field: str) -> None:
+    """Gear that is no longer carried has a history too, so only a name that no sheet has fails."""
+    node: Any = combatant
+    for step in field.split(".") if field else ():
+        known = node.__struct_fields__ if isinstance(node, Struct) else ()
+        if step in known or node is None or isinstance(node, dict | tuple):
+            node = _at(node, step)
+        elif isinstance(combatant, ConcealedCombatant):
+            raise Unknown(f"{combatant.name}'s numbers are concealed.", field="field")
+        else:
+            raise Invalid(
+                f"{combatant.name} has no field “{field}”.{suggestion(step, known)}", field="field"
+            )
