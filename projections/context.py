@@ -34,6 +34,8 @@ class Context(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tr
     scene: tuple[int, int] | None = None
     # For talk about another action: its number and its author. Both have one audience.
     concerns: tuple[int, str] | None = None
+    # For such talk: when each veiled combatant arrived, which tells it from a later namesake.
+    arrivals: dict[str, int] = {}
 
     def audience(self, about: Iterable[str]) -> Audience:
         """The part that holds something which shows the numbers of these combatants."""

@@ -16,20 +16,22 @@ from service.errors import Conflict
 from service.history.commands import Amend, Correction, Undo
 from service.history.outcomes import describe
 from service.history.past import Past
-from service.history.plan import PENDING, plan_amend, plan_undo
+from service.history.plan import PENDING, Plan, plan_amend, plan_undo
 from service.history.replay import Replay
 from service.rules.games import Games
 from service.rules.ruleset import Ruleset
 
 
+async def plan_of(past: Past, today: State, command: Undo | Amend[Any]) -> Plan:
+    if isinstance(command, Undo):
+        return await plan_undo(past, today, command)
+    return await plan_amend(past, today, command)
+
+
 async def work_out(
     games: Games, ruleset: Ruleset, past: Past, today: State, command: Undo | Amend[Any]
 ) -> Replay:
-    if isinstance(command, Undo):
-        plan = await plan_undo(past, today, command)
-    else:
-        plan = await plan_amend(past, today, command)
-    replay = Replay(games, ruleset, past, plan)
+    replay = Replay(games, ruleset, past, await plan_of(past, today, command))
     await replay.run()
     return replay
 

@@ -4,15 +4,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 from projections.action import BLOCK, Action
 from service.history.commands import Amend, Undo
-from service.history.correction import record, refuse_unasked_voids, work_out
+from service.history.correction import plan_of, record, refuse_unasked_voids, work_out
 from service.history.replay import Replay
-from service.ledger.ledger import Ledger
 from service.ledger.past import StoredPast
-from service.ledger.seats import Seat
 from service.ledger.writer import Writer
+from service.rules.games import Games
 from service.store import revisions, timeline
 from service.store.appending import Retry
 from service.store.database import Connection
+from service.store.heads import Head
 
 AnyCorrection: TypeAlias = Undo | Amend[Any]
 
@@ -22,21 +22,30 @@ class Begun(NamedTuple):
     replay: Replay
 
 
-async def begin(
-    ledger: Ledger, connection: Connection, seat: Seat, command: AnyCorrection
-) -> Begun:
-    head = seat.head
-    past = StoredPast(connection, ledger.vocabulary, head)
-    ruleset = ledger.games.rulesets[head.ruleset]
-    return Begun(past, await work_out(ledger.games, ruleset, past, head.state, command))
+async def begin(games: Games, connection: Connection, head: Head, command: AnyCorrection) -> Begun:
+    past = StoredPast(connection, games.vocabulary, head)
+    ruleset = games.rulesets[head.ruleset]
+    return Begun(past, await work_out(games, ruleset, past, head.state, command))
+
+
+async def _catch_up(writer: Writer, begun: Begun, command: AnyCorrection) -> Replay:
+    """The result is as if the correction had arrived after the play that it raced with."""
+    past, replay = begun
+    if past.version == writer.head.version:
+        return replay
+    past.extend_to(writer.head.version)
+    # That play may itself be among what is undone, or have taken an id that an amend chose.
+    if await plan_of(past, writer.head.state, command) != replay.plan:
+        return (await begin(writer.games, writer.connection, writer.head, command)).replay
+    await replay.run()
+    return replay
 
 
 async def commit(
     writer: Writer, begun: Begun, command: AnyCorrection, retry: Retry | None
 ) -> Action:
-    connection, campaign, replay = writer.connection, writer.head.campaign, begun.replay
-    begun.past.extend_to(writer.head.version)
-    await replay.run()
+    connection, campaign = writer.connection, writer.head.campaign
+    replay = await _catch_up(writer, begun, command)
     refuse_unasked_voids(replay, command)
 
     number = writer.head.version + 1

@@ -79,7 +79,7 @@ async def preview(
         seat = await ledger.seat(caller, connection)
         if isinstance(command, Undo | Amend):
             require_role(seat.member, command)
-            begun = await correcting.begin(ledger, connection, seat, command)
+            begun = await correcting.begin(ledger.games, connection, seat.head, command)
             return _correction(seat, begun.replay)
         if not isinstance(command, Play):
             raise Invalid("Only game commands and corrections have a preview.", field="type")

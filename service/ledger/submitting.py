@@ -108,7 +108,7 @@ async def _correct(
     if action := await _first_answer(ledger, connection, seat, request):
         return await _answer(ledger, connection, seat, action)
     _check(seat, request)
-    begun = await correcting.begin(ledger, connection, seat, command)
+    begun = await correcting.begin(ledger.games, connection, seat.head, command)
 
     writer = await transaction.lock(caller.token)
     seat = writer.seat

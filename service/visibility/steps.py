@@ -30,9 +30,14 @@ class Lens:
     def sight(self, keys: Iterable[str]) -> Veil:
         if self.reader.is_gm:
             return "open"
-        veils = self.context.veils
-        sights = (self.reader.sight(k, veils.get(k, "open"), same_bearer=self.stands) for k in keys)
-        return strictest("open", *sights)
+        return strictest("open", *map(self._sight_of, keys))
+
+    def _sight_of(self, key: str) -> Veil:
+        same_bearer = self.stands
+        if key in self.context.arrivals:
+            now = self.reader.today.get(key)
+            same_bearer = isinstance(now, Combatant) and now.arrived == self.context.arrivals[key]
+        return self.reader.sight(key, self.context.veils.get(key, "open"), same_bearer=same_bearer)
 
     @property
     def sealed(self) -> bool:
@@ -83,7 +88,9 @@ class Lens:
             if sight == "open":
                 yield event
             elif sight == "concealed" and (text := event.glimpse(names)):
-                yield Glimpsed(of=type_of(event), text=text)
+                # Only those whom the text names: the rest of `about` may be a secret.
+                named = (k for k in event.about if event.glimpse(Names({**names, k: ""})) != text)
+                yield Glimpsed(of=type_of(event), text=text, about=tuple(named))
             elif isinstance(event, Change) and is_combatant(event.subject):
                 unseen.append(event)
         yield from self._effects(unseen)
