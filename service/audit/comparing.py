@@ -1,0 +1,69 @@
+"""Whether a recorded step is the one that the rules give, wording aside."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from projections.action import Revision, Step
+from projections.context import Context
+from projections.events.base import Event
+from projections.vocabulary import type_of
+
+# A release may reword these without a new version of the rules.
+_WORDING = ("working", "refusal", "advice")
+
+# Bytes are compared rather than values, because Python takes true for 1.
+_canonical = msgspec.json.Encoder(order="sorted").encode
+_encode = msgspec.json.Encoder().encode
+
+
+def step_difference(recorded: Step, decided: Step) -> str | None:
+    if difference := events_difference(recorded.events, decided.events):
+        return difference
+    if _frame(recorded) != _frame(decided):
+        return "its command or its context is not the one that the rules record"
+    return None
+
+
+def revision_difference(recorded: Revision, decided: Revision) -> str | None:
+    for ours, theirs in zip(recorded.steps, decided.steps, strict=False):
+        if ours.status != theirs.status:
+            return f"it is recorded as {ours.status}, where the rules leave it {theirs.status}"
+        if difference := step_difference(ours, theirs):
+            return difference
+    if (len(recorded.steps), recorded.holds) != (len(decided.steps), decided.holds):
+        return "it is held by other corrections, or has other commands"
+    return None
+
+
+def events_difference(recorded: Sequence[Event], decided: Sequence[Event]) -> str | None:
+    if _encode(recorded) == _encode(decided):
+        return None
+    for ours, theirs in zip_longest(recorded, decided):
+        if type(ours) is not type(theirs):
+            return f"it records {_named(ours)} where the rules give {_named(theirs)}"
+        expected = asdict(theirs)
+        for field, value in asdict(ours).items():
+            found, wanted = _json(value), _json(expected[field])
+            if found != wanted and field not in _WORDING:
+                return f"{_named(ours)} has {field} {found[:80]} where the rules give {wanted[:80]}"
+    return None
+
+
+def context_facts(context: Context) -> dict[str, Any]:
+    return asdict(context) | {"reads": {*context.reads}}
+
+
+def _frame(step: Step) -> tuple[object, ...]:
+    return _canonical(step.command), step.nonce, step.inserted, context_facts(step.context)
+
+
+def _named(event: Event | None) -> str:
+    return "nothing more" if event is None else f"“{type_of(event)}”"
+
+
+def _json(value: object) -> str:
+    return "unset" if value is msgspec.UNSET else _canonical(value).decode()

@@ -1,0 +1,122 @@
+"""That an action is well formed, whichever version of the rules decided it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from msgspec import UNSET
+
+from projections.action import Action, Revision, Step, Story
+from projections.context import Context
+from projections.entity import Combatant, Entity, is_combatant
+from projections.entry import read_head, revision_events, revisions_in, split
+from projections.events import common
+from projections.events.base import Change, Event
+from projections.events.corrections import ActionRevised, Corrected, CorrectionMade, Undone
+from projections.state import blank
+from projections.vocabulary import events_in, type_of
+from service.audit.opened import Opened
+from service.audit.report import Unsound
+from service.rules.games import Games
+from service.rules.reading import read_as
+from service.rules.ruleset import Ruleset
+
+# Keys become rows of an index, which has a limit of its own.
+_MOST_KEY_LENGTH = 200
+
+
+class Content:
+    def __init__(self, games: Games, ruleset: Ruleset, story_of: Callable[[int], Story]) -> None:
+        self._games, self._ruleset, self._story_of = games, ruleset, story_of
+        self._events = {*events_in(common), *ruleset.events}
+
+    def check_play(self, step: Step) -> None:
+        context = step.context
+        read_as(step.command, self._games.any_play, "command")
+        check_keys(context)
+        if context.kind not in ("game", "reveal") or context.concerns:
+            raise Unsound("it has the context of something other than play")
+        reads = {*context.reads}
+        for event in step.events:
+            if type(event) not in self._events or event.revises is not UNSET:
+                raise Unsound(f"{self._ruleset.title} has no “{type_of(event)}” event in play")
+            if isinstance(event, Change) and not (
+                event.subject in reads and _belongs_to_play(event.subject)
+            ):
+                raise Unsound(f"it changes “{event.subject[:200]}”, which is not its to change")
+
+    def check_correction(self, action: Action) -> None:
+        made, *rest = action.step.events or (None,)
+        check_keys(action.step.context)
+        if not isinstance(made, CorrectionMade) or not made.actions or made.revises is not UNSET:
+            raise Unsound("it is a correction that corrects nothing")
+        redo = isinstance(made, Undone) and made.redo
+        for number in made.actions:
+            if self._earlier(number, action).kind != ("correction" if redo else "game"):
+                raise Unsound(f"it cannot correct action {number}")
+        revisions = dict(revisions_in(action.number, rest))
+        stored: list[Event] = []
+        markers = (event for event in rest if isinstance(event, ActionRevised))
+        for (number, revision), marker in zip(revisions.items(), markers, strict=False):
+            self._check_revision(self._earlier(number, action), revision)
+            stored += revision_events(number, revision, marker.working)
+        effects = rest[len(stored) :]
+        if rest[: len(stored)] != stored or not all(
+            isinstance(e, Corrected) and e.revises is UNSET and _belongs_to_play(e.subject)
+            for e in effects
+        ):
+            raise Unsound("its revisions are not laid out as a correction stores them")
+
+    def check_entities(self, changed: Mapping[str, Entity | None]) -> None:
+        """Those that play has changed."""
+        for key, entity in changed.items():
+            if not is_combatant(key):
+                fits = entity is not None and type(entity) is type(blank(key))
+            elif isinstance(entity, Combatant):
+                fits = type(entity) in self._ruleset.combatants and entity.id == key
+            else:
+                fits = entity is None
+            if not fits:
+                raise Unsound(f"it leaves the wrong kind of thing under “{key[:200]}”")
+
+    def _check_revision(self, story: Story, revision: Revision) -> None:
+        steps = revision.steps
+        known = {revision.by, *(earlier.by for earlier in story.revisions)}
+        if story.kind == "correction":
+            fits = not steps
+        else:
+            own_is_last = [step.inserted is None for step in steps][::-1]
+            fits = story.kind != "desk" and own_is_last == [True] + [False] * (len(steps) - 1)
+            fits = fits and known.issuperset(revision.holds)
+        if not fits:
+            raise Unsound(f"its revision of action {story.action.number} does not fit that action")
+        for step in steps:
+            self.check_play(step)
+            if step.events and step.status != "standing":
+                raise Unsound(f"action {story.action.number} is {step.status} yet has events")
+
+    def _earlier(self, number: int, action: Action) -> Story:
+        if not 1 <= number < action.number:
+            raise Unsound(f"it corrects action {number}, which does not come before it")
+        return self._story_of(number)
+
+
+def check_audiences(opened: Opened, action: Action) -> None:
+    """A player's export is made of whole parts, so each thing must be in the right one."""
+    salts = [bytes.fromhex(head.salt) for head in opened.heads.values()]
+    heads, rows = split(action.step, action.rules_version, action.seeds, salts)
+    if action.rules_version < 1:
+        raise Unsound("it names no version of the rules")
+    if [*map(read_head, heads)] != [*opened.heads.values()] or opened.order() != [
+        row.part for row in rows
+    ]:
+        raise Unsound("its command and events are not in the parts of their audiences")
+
+
+def check_keys(context: Context) -> None:
+    keys: Iterable[Any] = (*context.reads, *context.names, *context.named, *context.veils)
+    if any(len(key) > _MOST_KEY_LENGTH for key in keys):
+        raise Unsound("its context names something that cannot exist")
+
+
+def _belongs_to_play(key: str) -> bool:
+    return is_combatant(key) or key.startswith(("game:", "rule:"))

@@ -1,0 +1,17 @@
+"""Long work that shares the event loop with play."""
+
+import asyncio
+from time import perf_counter
+
+# A request goes round the loop several times, and waits this long each time.
+_SLICE_SECONDS = 0.001
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._due = perf_counter() + _SLICE_SECONDS
+
+    async def give_way(self) -> None:
+        if perf_counter() > self._due:
+            await asyncio.sleep(0)
+            self._due = perf_counter() + _SLICE_SECONDS

@@ -1,0 +1,151 @@
+"""Playing a whole log again, to see that each action is what its command and its dice give."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from projections.action import Action, Step
+from projections.entity import Entity
+from projections.entry import revisions_in
+from projections.events.corrections import Corrected
+from projections.fold import Fold
+from projections.vocabulary import type_of
+from service.audit import comparing
+from service.audit.content import Content, check_audiences
+from service.audit.opened import Opened
+from service.audit.report import Tally, Unsound
+from service.errors import Refusal
+from service.history.commands import Amend, Undo
+from service.history.correction import record, refuse_unasked_voids, work_out
+from service.ledger import drafts
+from service.ledger.archive import desk
+from service.ledger.archive.pace import Pace
+from service.ledger.archive.past import SpooledPast
+from service.ledger.archive.spool import Spool
+from service.ledger.commands import any_command
+from service.ledger.drafts import Changed
+from service.rules.command import Play
+from service.rules.decide import require_role
+from service.rules.games import Games
+from service.rules.reading import read_as
+from service.store.heads import Head
+
+
+class Referee:
+    def __init__(self, games: Games, first: Action, spool: Spool, tally: Tally, pace: Pace) -> None:
+        name = desk.ruleset_of(first)
+        if name not in games.rulesets:
+            raise Unsound(f"this version of Rollbook has no ruleset “{name[:80]}”")
+        self.ruleset = games.rulesets[name]
+        self.past = SpooledPast(spool, games.vocabulary, pace)
+        self._games, self._spool, self._tally, self._pace = games, spool, tally, pace
+        self._content = Content(games, self.ruleset, spool.story)
+        self._any_command = any_command(games)
+
+    async def add(self, opened: Opened, action: Action) -> None:
+        kind = action.step.context.kind
+        check_audiences(opened, action)
+        if kind == "desk":
+            desk.check_action(action, self.past.today, self._spool.story)
+            changed = self._folded(action)
+            desk.check_entities(action, self.past.today, changed)
+        elif action.rules_version != self.ruleset.version:
+            changed = self._taken_on_trust(action)
+            self._tally.outcomes_not_checked += 1
+        else:
+            changed = await self._correct(action) if kind == "correction" else self._play(action)
+            self._tally.outcomes += 1
+        self.past.add(action, changed)
+        if kind == "correction":
+            self._spool.add_revisions(opened, action)
+
+    def _play(self, action: Action) -> Changed:
+        today, command = self.past.today, self._command(action.step)
+        if not isinstance(command, Play):
+            raise Unsound(f"“{type_of(command)}” is recorded as if it were play")
+        seeds = b"".join(action.seeds.values())
+        head = Head("", "", self.ruleset.name, action.number - 1, b"", action.time, seeds, 0, today)
+        author = desk.author_of(action, today)
+        try:
+            decided, changed = drafts.play(self._games, head, today, author, command)
+        except Refusal as refusal:
+            raise _refused(refusal) from None
+        if difference := comparing.step_difference(action.step, decided):
+            raise Unsound(f"its outcome does not follow from its dice: {difference}")
+        return changed
+
+    async def _correct(self, action: Action) -> Changed:
+        self._content.check_correction(action)
+        today, command = self.past.today, self._command(action.step)
+        if not isinstance(command, Undo | Amend):
+            raise Unsound(f"“{type_of(command)}” is recorded as if it were a correction")
+        try:
+            require_role(desk.author_of(action, today), command)
+            replay = await work_out(self._games, self.ruleset, self.past, today, command)
+            refuse_unasked_voids(replay, command)
+        except Refusal as refusal:
+            raise _refused(refusal) from None
+        decided = record(replay, command, action.number)
+        if decided.events != action.step.events:
+            await self._compare_revisions(action, decided)
+        if difference := comparing.step_difference(_effect(action.step), _effect(decided)):
+            raise Unsound(f"it is not what the correction comes to: {difference}")
+        return {key: parted.new for key, parted in replay.parted.items()}
+
+    async def _compare_revisions(self, action: Action, decided: Step) -> None:
+        """One side alone may revise an action, if it only words that action's working anew."""
+        ours = dict(revisions_in(action.number, action.step.events))
+        theirs = dict(revisions_in(action.number, decided.events))
+        for number in sorted({*ours, *theirs}):
+            was = (await self.past.story(number)).current
+            recorded, worked = ours.get(number, was), theirs.get(number, was)
+            difference = comparing.revision_difference(recorded, worked)
+            both = number in ours and number in theirs
+            causes = {r.cause for r in (recorded, worked) if r is not was}
+            if (
+                recorded.status != worked.status
+                or len(causes | (set() if both else {"replayed"})) > 1
+            ):
+                difference = difference or "it has another status, or another cause"
+            if difference:
+                raise Unsound(
+                    f"it is not what the correction makes of action {number}: {difference}"
+                )
+
+    def _taken_on_trust(self, action: Action) -> Changed:
+        """Other rules decided it. It must still be well formed, and add up."""
+        step = action.step
+        require_role(desk.author_of(action, self.past.today), command := self._command(step))
+        if step.context.kind != "correction":
+            self._content.check_play(step)
+        elif isinstance(command, Undo | Amend):
+            self._content.check_correction(action)
+        else:
+            raise Unsound(f"“{type_of(command)}” is recorded as if it were a correction")
+        changed = self._folded(action)
+        self._content.check_entities(changed)
+        return changed
+
+    def _folded(self, action: Action) -> Mapping[str, Entity | None]:
+        changes = [*action.step.changes]
+        fold = Fold(self._games.vocabulary, {}, strict=True)
+        fold.seen.update(
+            {change.subject: self.past.today.get(change.subject) for change in changes}
+        )
+        fold.add(action.number, changes)
+        # Every page that lists the action will do this, so it must not fail there.
+        _ = action.step.summary
+        return fold.seen
+
+    def _command(self, step: Step) -> Any:
+        return read_as(step.command, self._any_command, "command")
+
+
+def _effect(correction: Step) -> Step:
+    """A correction without its revisions."""
+    made, *rest = correction.events
+    return replace(correction, events=(made, *(e for e in rest if isinstance(e, Corrected))))
+
+
+def _refused(refusal: Refusal) -> Unsound:
+    return Unsound(f"the rules refuse its command: {refusal.detail.rstrip('.')}")
