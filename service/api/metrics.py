@@ -41,7 +41,7 @@ logger = logging.getLogger("rollbook.http")
 
 
 def measured(app: ASGIApp, settings: ServerSettings, ledger: Ledger) -> ASGIApp:
-    tallies = Tallies(getattr(settings, "metrics_dir", None))
+    tallies = Tallies(settings.metrics_dir)
     worker = tallies.new_row(_WORKER)
     rows: dict[tuple[str, str, int], memoryview[float]] = {}
 
