@@ -1,8 +1,26 @@
-"""Tables of cells: typed rows from whatever people save, and CSV that is safe to open."""
+"""Tables of cells: typed rows from whatever people save, and files that are safe to open."""
 
 from service.spreadsheets.columns import Column, Kind, Row, Value
+from service.spreadsheets.downloads import Download, Format, download
 from service.spreadsheets.grid import MOST_BYTES, MOST_ROWS
-from service.spreadsheets.reading import read_table
+from service.spreadsheets.problems import CellProblem, refusal_of
+from service.spreadsheets.reading import Survey, read_table, survey_table
 from service.spreadsheets.writing import write_csv
 
-__all__ = ["MOST_BYTES", "MOST_ROWS", "Column", "Kind", "Row", "Value", "read_table", "write_csv"]
+__all__ = [
+    "MOST_BYTES",
+    "MOST_ROWS",
+    "CellProblem",
+    "Column",
+    "Download",
+    "Format",
+    "Kind",
+    "Row",
+    "Survey",
+    "Value",
+    "download",
+    "read_table",
+    "refusal_of",
+    "survey_table",
+    "write_csv",
+]

@@ -27,6 +27,10 @@ class Column:
     """The header must be there, and every row must fill it."""
     aliases: Sequence[str] = ()
     choices: Sequence[str] = ()
+    least: float | None = None
+    most: float | None = None
+    common: bool = True
+    """Worth listing for someone whose header is not known."""
 
 
 @dataclass(frozen=True, slots=True)

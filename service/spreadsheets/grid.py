@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from service.errors import Invalid, TooLarge
+from service.spreadsheets.problems import CellProblem, refusal_of
 
 MOST_BYTES = 8 * 2**20
 MOST_ROWS = 20_000
@@ -42,14 +43,7 @@ class Sheet:
     separator: str | None = None
 
     def refusal(self, cause: str, row: int, column: str | None = None) -> Invalid:
-        where = f'Sheet "{self.name}", row {row}' if self.name else f"Row {row}"
-        facts: dict[str, object] = {"row": row}
-        if column:
-            where += f', column "{column}"'
-            facts["column"] = column
-        if self.name:
-            facts["sheet"] = self.name
-        return Invalid(f"{where}: {cause}.", field=None, **facts)
+        return refusal_of([CellProblem(row, column, cause)], self.name)
 
 
 class CellAllowance:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from service.spreadsheets.columns import Column
 from service.spreadsheets.grid import Cell, Line, Sheet, Spoiled, column_letter, quoted
+from service.spreadsheets.problems import CellProblem, refusal_of
 
 _MOST_LINES_ABOVE = 50
 _LONGEST_HEADER = 200
+_MOST_BAD_HEADERS = 30
 
 
 class Heading(NamedTuple):
@@ -61,23 +63,28 @@ class Headers:
             )
         places: dict[int, Column] = {}
         first_places: dict[str, int] = {}
+        problems: list[CellProblem] = []
         for place, cell in heading.line.cells.items():
+            if len(problems) == _MOST_BAD_HEADERS:
+                break
             if isinstance(cell, Spoiled):
-                raise sheet.refusal(cell.cause, row, column_letter(place))
-            column = self._known.get(_key(cell))
-            if column is None:
+                problems.append(CellProblem(row, column_letter(place), cell.cause))
+            elif (column := self._known.get(_key(cell))) is None:
                 cause = f"there is no such column; {self._advice(cell, heading)}"
-                raise sheet.refusal(cause, row, quoted(cell)[1:-1])
-            if (first := first_places.setdefault(column.name, place)) != place:
+                problems.append(CellProblem(row, quoted(cell)[1:-1], cause))
+            elif (first := first_places.setdefault(column.name, place)) != place:
                 letters = f"{column_letter(first)} and {column_letter(place)}"
                 cause = f"columns {letters} both have this header; rename or remove one"
-                raise sheet.refusal(cause, row, column.name)
-            places[place] = column
-        for column in self.columns:
-            if column.required and column.name not in heading.named:
-                raise sheet.refusal(
-                    "this column is needed, and no header names it", row, column.name
-                )
+                problems.append(CellProblem(row, column.name, cause))
+            else:
+                places[place] = column
+        problems += [
+            CellProblem(row, column.name, "this column is needed, and no header names it")
+            for column in self.columns
+            if column.required and column.name not in heading.named
+        ]
+        if problems:
+            raise refusal_of(problems, sheet.name)
         return places
 
     def _named(self, line: Line) -> set[str]:
@@ -86,14 +93,17 @@ class Headers:
 
     def _advice(self, cell: Cell, heading: Heading) -> str:
         unused = [key for key, column in self._known.items() if column.name not in heading.named]
-        if close := difflib.get_close_matches(_key(cell), unused, n=1):
+        # People leave out what a column belongs to: "damage" for "weapon damage".
+        ending = f" {str(cell).strip().casefold()}"
+        longer = [key for key in unused if self._known[key].name.endswith(ending)]
+        if close := longer or difflib.get_close_matches(_key(cell), unused, n=1):
             return (
                 f'rename it "{self._known[close[0]].name}" if that is what it holds, or remove it'
             )
         return f"remove it, or rename it to one of: {self._all()}"
 
     def _all(self) -> str:
-        return ", ".join(column.name for column in self.columns)
+        return ", ".join(column.name for column in self.columns if column.common)
 
 
 def _key(header: Cell) -> str:

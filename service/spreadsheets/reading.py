@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 from service.errors import Invalid, TooLarge
 from service.spreadsheets import delimited
@@ -14,6 +14,7 @@ from service.spreadsheets.grid import (
     MOST_BYTES,
     MOST_COLUMNS,
     MOST_ROWS,
+    Cell,
     Line,
     Sheet,
     column_letter,
@@ -21,15 +22,35 @@ from service.spreadsheets.grid import (
 )
 from service.spreadsheets.headers import Headers, Heading
 from service.spreadsheets.numbers import Misfit
+from service.spreadsheets.problems import MOST_LISTED, CellProblem, refusal_of
 from service.spreadsheets.values import value_in
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})\s*$")
+_CUT_OFF = (
+    "the file stops before this cell, so it looks cut off; "
+    "if the row is complete, end it with a line break"
+)
+
+
+class Survey(NamedTuple):
+    rows: list[Row]
+    """Every row, without its bad cells."""
+    problems: list[CellProblem]
+    sheet: str | None
 
 
 def read_table(data: bytes | str, columns: Sequence[Column]) -> list[Row]:
     """From CSV, TSV, pasted cells or xlsx. A header with nothing below it gives no rows."""
+    rows, problems, sheet = survey_table(data, columns)
+    if problems:
+        raise refusal_of(problems, sheet)
+    return rows
+
+
+def survey_table(data: bytes | str, columns: Sequence[Column]) -> Survey:
+    """For a caller with checks of its own to add. Bad files and bad headers are still refused."""
     if len(data) > MOST_BYTES:
         raise TooLarge(f"A table may be at most {MOST_BYTES // 2**20} MB.")
     headers = Headers(columns)
@@ -37,19 +58,27 @@ def read_table(data: bytes | str, columns: Sequence[Column]) -> list[Row]:
     lines = _lines_below(heading)
     places = headers.places(heading)
     table = _Table(heading.sheet, places, lines)
-    for line in heading.above:
-        if table.could_hold(line):
-            raise heading.sheet.refusal(
-                f"this looks like a row of the table, but the headers are below it, in row "
-                f"{heading.line.number}; move them to the top",
-                line.number,
-            )
-    rows = [table.row(line) for line in lines if not headers.repeats(line, places)]
+    misplaced = (
+        "this looks like a row of the table, but the headers are below it, in row "
+        f"{heading.line.number}; move them to the top"
+    )
+    problems = [
+        CellProblem(line.number, None, misplaced)
+        for line in heading.above
+        if table.could_hold(line)
+    ]
+    rows = []
+    for line in lines:
+        if not headers.repeats(line, places):
+            row, bad_cells = table.row(line)
+            rows.append(row)
+            problems += bad_cells
+        if len(problems) > MOST_LISTED:
+            break
     if _ends_in_totals(rows):
-        raise heading.sheet.refusal(
-            "this row adds up the rows above it; remove it", rows[-1].number
-        )
-    return rows
+        cause = "this row adds up the rows above it; remove it"
+        problems.insert(0, CellProblem(rows.pop().number, None, cause))
+    return Survey(rows, problems, heading.sheet.name)
 
 
 def _sheets(data: bytes | str, headers: Headers) -> list[Sheet]:
@@ -124,45 +153,40 @@ class _Table:
             for line in lines
         )
 
-    def row(self, line: Line) -> Row:
+    def row(self, line: Line) -> tuple[Row, list[CellProblem]]:
         values: dict[str, Value] = {}
+        causes: dict[str, str] = {}
         for place, cell in line.cells.items():
             column = self.places.get(place)
             if column is None:
-                raise self._unheaded(line, place)
+                causes[column_letter(place)] = self._unheaded(cell)
+                continue
             try:
                 value = value_in(cell, column, point_is_decimal=self.point_is_decimal)
             except Misfit as misfit:
-                raise self.sheet.refusal(str(misfit), line.number, column.name) from None
+                causes[column.name] = str(misfit)
+                continue
             if value not in ("", ()):
                 values[column.name] = value
-        self._check_whole(line)
+        if line.ends_at is not None and line.ends_at <= max(self.places):
+            missing = min(place for place in self.places if place >= line.ends_at)
+            causes[self.places[missing].name] = _CUT_OFF
         for name in self.required:
             if name not in values:
-                raise self.sheet.refusal("this cell must be filled", line.number, name)
-        return Row(line.number, values)
+                causes.setdefault(name, "this cell must be filled")
+        problems = [CellProblem(line.number, name, cause) for name, cause in causes.items()]
+        return Row(line.number, values), problems
 
     def could_hold(self, line: Line) -> bool:
         """Tells a row from a title, which is text and seldom spans the table."""
-        try:
-            values = self.row(line).values.values()
-        except Invalid:
+        row, problems = self.row(line)
+        if problems:
             return False
         typed = any(self.places[place].kind not in (Kind.TEXT, Kind.LIST) for place in line.cells)
-        return len(values) > 1 and (typed or len(values) == len(self.places) > 2)
+        return len(row.values) > 1 and (typed or len(row.values) == len(self.places) > 2)
 
-    def _check_whole(self, line: Line) -> None:
-        if line.ends_at is not None and line.ends_at <= max(self.places):
-            missing = min(place for place in self.places if place >= line.ends_at)
-            raise self.sheet.refusal(
-                "the file stops before this cell, so it looks cut off; "
-                "if the row is complete, end it with a line break",
-                line.number,
-                self.places[missing].name,
-            )
-
-    def _unheaded(self, line: Line, place: int) -> Invalid:
-        cause = f"{quoted(line.cells[place])} has no header above it; add one, or empty the cell"
+    def _unheaded(self, cell: Cell) -> str:
+        cause = f"{quoted(cell)} has no header above it; add one, or empty the cell"
         if self.sheet.separator not in (None, "\t"):
             cause += f', or put quotes around a value that has "{self.sheet.separator}" in it'
-        return self.sheet.refusal(cause, line.number, column_letter(place))
+        return cause

@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 from service.spreadsheets.columns import Column, Kind, Value
 from service.spreadsheets.formulas import unguard
@@ -39,9 +40,9 @@ def value_in(cell: Cell, column: Column, *, point_is_decimal: bool = False) -> V
             number = number_in(cell, point_is_decimal=False)
             if number != int(number):
                 raise Misfit(f"{quoted(text)} is not a whole number")
-            return int(number)
+            return int(_within(number, column))
         case Kind.DECIMAL:
-            return float(number_in(cell, point_is_decimal=point_is_decimal))
+            return float(_within(number_in(cell, point_is_decimal=point_is_decimal), column))
         case Kind.YES_NO:
             if text.casefold() not in _ANSWERS:
                 raise Misfit(f"{quoted(text)} is neither yes nor no")
@@ -51,6 +52,14 @@ def value_in(cell: Cell, column: Column, *, point_is_decimal: bool = False) -> V
         case Kind.LIST:
             items = re.split("[;\n]", text) if ";" in text or "\n" in text else text.split(",")
             return tuple(item.strip() for item in items if item.strip())
+
+
+def _within(number: Decimal, column: Column) -> Decimal:
+    if column.least is not None and number < column.least:
+        raise Misfit(f"{number:f} is too low; the least is {column.least:,}")
+    if column.most is not None and number > column.most:
+        raise Misfit(f"{number:f} is too high; the most is {column.most:,}")
+    return number
 
 
 def _tidied(cell: str) -> str:

@@ -18,7 +18,7 @@ def write_csv(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     for row in rows:
-        cells = [_written(value) for value in row]
+        cells = [written(value) for value in row]
         if len(cells) > 1 and cells[0].startswith("-"):
             # Split at semicolons, the line is one cell, and a leading minus would make it a
             # formula. After a space it is text there, and still a number when split at commas.
@@ -30,7 +30,7 @@ def write_csv(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
         yield _drained(buffer)
 
 
-def _written(value: object) -> str:
+def written(value: object) -> str:
     match value:
         case None:
             return ""

@@ -102,7 +102,7 @@ def test_a_formula_reads_as_its_saved_result(cell, values):
 def test_a_cell_that_lost_its_value_is_named(cell, cause):
     with pytest.raises(Invalid, match=cause) as refused:
         read_table(saved(book_of(Party=[*ADA, ["Bo", cell]])), COLUMNS)
-    assert refused.value.facts == {"sheet": "Party", "row": 3, "column": "hp"}
+    assert refused.value.facts.items() >= {"sheet": "Party", "row": 3, "column": "hp"}.items()
 
 
 def test_a_percentage_is_not_taken_for_its_fraction():

@@ -1,0 +1,1 @@
+"""Rosters and house-rule tables, to and from spreadsheets."""

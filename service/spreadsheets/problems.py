@@ -1,0 +1,36 @@
+"""Everything that is wrong with a table, told in one go so that one round of mending is enough."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from service.errors import Invalid
+
+MOST_LISTED = 200
+
+
+class CellProblem(Struct, frozen=True):
+    row: int
+    # Null when the row as a whole is at fault.
+    column: str | None
+    cause: str
+
+    def told(self, sheet: str | None = None) -> str:
+        where = f'Sheet "{sheet}", row {self.row}' if sheet else f"Row {self.row}"
+        if self.column:
+            where += f', column "{self.column}"'
+        return f"{where}: {self.cause}{'' if self.cause.endswith(('.', '?')) else '.'}"
+
+
+def refusal_of(problems: Iterable[CellProblem], sheet: str | None = None) -> Invalid:
+    """A cell is named once, for the first thing that was found wrong with it."""
+    by_cell: dict[tuple[int, str | None], CellProblem] = {}
+    for problem in problems:
+        by_cell.setdefault((problem.row, problem.column), problem)
+    first, *rest = listed = sorted(by_cell.values(), key=lambda problem: problem.row)
+    detail = first.told(sheet)
+    if rest:
+        detail += f" There {'is 1 more problem' if len(rest) == 1 else f'are {len(rest):,} more'}."
+    place = {"sheet": sheet, "row": first.row, "column": first.column}
+    facts = {name: fact for name, fact in place.items() if fact}
+    return Invalid(detail, field=None, **facts, problems=listed[:MOST_LISTED])
