@@ -11,6 +11,7 @@ from service import web
 from service.api import openapi
 from service.api.call import json
 from service.api.guards import guarded
+from service.api.limits import AdminGate
 from service.api.metrics import measured
 from service.api.problems import answer_error
 from service.api.routing import all_routes
@@ -40,6 +41,7 @@ def create_app(settings: ServerSettings) -> Litestar:
                 "settings": settings,
                 "ledger": ledger,
                 "following": following,
+                "admin_gate": AdminGate(settings),
                 "openapi": openapi.document(routes, ledger.games),
             }
         ),

@@ -1,6 +1,5 @@
 """One request, read strictly. Litestar's own parsing would take `"5"` for 5."""
 
-import hmac
 import re
 from collections.abc import AsyncIterator, Mapping
 from typing import Any, TypeVar
@@ -9,11 +8,12 @@ import msgspec
 from litestar import Request, Response
 from litestar.exceptions import InternalServerException
 
+from service.api.limits import AdminGate
 from service.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unreadable
 from service.ledger.commands import MOST_BODY_BYTES, read_body
 from service.ledger.following import Following
 from service.ledger.ledger import Ledger
-from service.ledger.seats import Caller, digest_of
+from service.ledger.seats import Caller
 from service.rules.reading import invalid
 from service.settings import ServerSettings
 
@@ -56,8 +56,12 @@ class Call:
         return Caller.of(self.path("campaign"), self.token)
 
     def require_admin(self) -> None:
-        if not hmac.compare_digest(digest_of(self.token), digest_of(self.settings.admin_token)):
+        if not self.is_admin(self.token):
             raise Unauthenticated("This needs the admin token.")
+
+    def is_admin(self, token: str) -> bool:
+        gate: AdminGate = self.request.app.state.admin_gate
+        return gate.admits(token, self.request.scope)
 
     @property
     def idempotency_key(self) -> str | None:

@@ -27,6 +27,7 @@ def any_command(games: Games) -> Any:
 
 
 ANY_COMMAND = any_command(GAMES)
+_COMMAND = msgspec.json.Decoder(ANY_COMMAND)
 COMMAND_TYPES = {type_of(get_origin(shape) or shape): shape for shape in get_args(ANY_COMMAND)}
 
 
@@ -40,7 +41,7 @@ def read_body(body: bytes, shape: Any) -> Any:
     try:
         if b"\\u0000" in body and (field := next(_with_nul(msgspec.json.decode(body)), None)):
             raise Invalid(f"{field}: text cannot hold a NUL character.", field=field)
-        return msgspec.json.decode(body, type=shape)
+        return _decoder(shape).decode(body)
     except msgspec.ValidationError as error:
         refusal = invalid(error)
         if (refusal.field or "").endswith("type") and (word := re.search("'(.*)'", str(error))):
@@ -48,6 +49,11 @@ def read_body(body: bytes, shape: Any) -> Any:
         raise refusal from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Unreadable(f"The body is not JSON in UTF-8: {error}.") from None
+
+
+def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
+    # Working out a large union costs more than reading a command, and so does hashing one.
+    return _COMMAND if shape is ANY_COMMAND else msgspec.json.Decoder(shape)
 
 
 def _depth(body: bytes) -> int:
