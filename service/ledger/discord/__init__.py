@@ -1,10 +1,11 @@
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+"""The table's public actions, posted to a Discord channel through a webhook."""
 
+from contextlib import AbstractAsyncContextManager
+
+from service.ledger.discord.courier import Courier
 from service.ledger.ledger import Ledger
 from service.settings import ServerSettings
 
 
-@asynccontextmanager
-async def delivering(ledger: Ledger, settings: ServerSettings) -> AsyncIterator[None]:
-    yield
+def delivering(ledger: Ledger, settings: ServerSettings) -> AbstractAsyncContextManager[None]:
+    return Courier(ledger, settings.webhook_hosts).running()

@@ -1,0 +1,89 @@
+"""Filtered actions as the text of a message, in which nothing that a member typed is markup."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from projections.events.common import DiceRolled, spoken
+from service.visibility.views import ActionView
+
+MOST_CHARACTERS = 2_000
+MOST_QUOTED = 3
+
+# What each piece may take once it is escaped.
+_NAME, _SUMMARY, _DICE, _REMARK, _QUOTE = 80, 800, 300, 500, 200
+_REMARKS = {"reason": "Reason", "text": "Comment", "note": "Note"}
+_SOURCES = {"table": " (typed in)", "mixed": " (partly typed in)", "server": ""}
+
+# Headings, lists and quotes need the start of a line, and typed text never gets one. A colon with
+# no space after it could make a link or an emoji.
+_MARKUP = re.compile(r"[\\*_~`|\[\]<>]|:(?=\S)")
+# Control characters, and the marks that would reorder the rest of the line.
+_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NO_MENTION = "@\u200b"
+
+
+def length(text: str) -> int:
+    """In UTF-16 units, the longest way to count: an emoji is two."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def plain(text: str, most: int) -> str:
+    """On one line, and cut between characters, never between a backslash and what it escapes."""
+    text = " ".join(_UNSEEN.sub(" ", text).split())
+    kept, ending = min(len(text), most), "" if len(text) <= most else "…"
+    while (over := length(shown := _escaped(text[:kept]) + ending) - most) > 0:
+        kept, ending = kept - max(1, over // 2), "…"
+    return shown
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text).replace("@", _NO_MENTION)
+
+
+def referred_to(action: ActionView) -> list[int]:
+    """The first few of the actions that a correction changed, or the one that it talks about."""
+    if isinstance(action.changed, list):
+        return action.changed[:MOST_QUOTED]
+    number = (action.command or {}).get("action")
+    return [number] if isinstance(number, int) else []
+
+
+def told(action: ActionView, others: Mapping[int, ActionView]) -> str:
+    """As many of its lines as one message holds. `others` has the actions that it refers to."""
+    lines = [*_lines(action, others)]
+    while length(text := "\n".join(lines)) > MOST_CHARACTERS:
+        lines.pop()
+    return text
+
+
+def greeting(campaign: str) -> str:
+    return f"Rollbook will post the public actions of **{plain(campaign, 400)}** here."
+
+
+def checkpoint(line: str) -> str:
+    return f"Checkpoint. Keep it: if the log is ever rewritten, this will show it.\n`{line}`"
+
+
+def _lines(action: ActionView, others: Mapping[int, ActionView]) -> Iterator[str]:
+    author = plain(action.author_name, _NAME)
+    yield f"**{_label(action)}** {author} · {plain(action.summary, _SUMMARY)}"
+    if rolls := [_roll(event) for event in action.events if isinstance(event, DiceRolled)]:
+        yield f"-# Dice: {plain(' · '.join(rolls), _DICE)}"
+    for field, label in _REMARKS.items():
+        if isinstance(remark := (action.command or {}).get(field), str) and remark.strip():
+            yield f"> {label}: {plain(remark, _REMARK)}"
+    for other in (others[number] for number in referred_to(action)):
+        if not other.sealed:
+            yield f"> **{_label(other)}** {plain(other.summary, _QUOTE)}"
+    if isinstance(action.changed, list) and len(action.changed) > MOST_QUOTED:
+        yield f"> and {len(action.changed) - MOST_QUOTED:,} more"
+
+
+def _label(action: ActionView) -> str:
+    return f"#{action.number}" + ("" if action.status == "standing" else f" ({action.status})")
+
+
+def _roll(roll: DiceRolled) -> str:
+    purpose = spoken(roll.purpose.partition(":")[0])
+    faces = ", ".join(map(str, roll.faces))
+    return f"{purpose} {len(roll.faces)}d{roll.sides} = {faces}{_SOURCES[roll.source]}"
