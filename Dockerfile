@@ -13,7 +13,7 @@ ENV PATH=/opt/rollbook/bin:$PATH \
     ROLLBOOK_DATA_DIR=/var/lib/rollbook
 USER 10001
 WORKDIR /home/rollbook
-# The admin token and the key that signs checkpoints live here.
+# The admin token lives here.
 VOLUME /var/lib/rollbook
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \

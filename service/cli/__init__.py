@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from service.cli.commands import serve
+from service.cli.commands import archive, backups, serve, spreadsheets, upkeep
 from service.cli.failures import explained
 from service.cli.signals import interrupt_on_stop_signals
 
@@ -23,10 +23,30 @@ def rollbook() -> None:
     """
 
 
-rollbook.add_command(serve.serve)
+for command in (
+    serve.serve,
+    upkeep.campaigns,
+    upkeep.invite,
+    spreadsheets.roster,
+    spreadsheets.house_rule,
+    archive.export,
+    archive.import_,
+    archive.verify,
+    archive.checkpoint,
+    backups.backup,
+    backups.restore,
+    upkeep.migrate,
+    upkeep.rebuild,
+    upkeep.reseed,
+):
+    rollbook.add_command(command)
 
 
 def main() -> None:
     interrupt_on_stop_signals()
+    run(sys.argv[1:])
+
+
+def run(arguments: list[str]) -> None:
     with explained():
-        sys.exit(rollbook(prog_name="rollbook", standalone_mode=False))
+        sys.exit(rollbook(arguments, prog_name="rollbook", standalone_mode=False))

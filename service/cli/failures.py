@@ -4,9 +4,11 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import click
 
+from service.cli.output import remark
 from service.errors import Refusal
 
 _INTERRUPTED = 130
@@ -24,13 +26,20 @@ def explained() -> Iterator[None]:
         error.show()
         sys.exit(error.exit_code)
     except (KeyboardInterrupt, click.Abort):
-        click.echo("Interrupted.", err=True)
+        remark("Interrupted.")
         sys.exit(_INTERRUPTED)
     except Exception as error:
         if os.environ.get("ROLLBOOK_TRACEBACK"):
             raise
-        click.echo(f"Error: {cause_of(error)}", err=True)
+        for line in _lines(error):
+            remark(line)
         sys.exit(1)
+
+
+def _lines(error: Exception) -> list[str]:
+    """A spreadsheet gets a line for each bad cell, so that one round of mending is enough."""
+    cells: Any = error.facts.get("problems", []) if isinstance(error, Refusal) else []
+    return [f"Error: {cause_of(error)}", *(f"  {cell.told()}" for cell in cells[1:])]
 
 
 def cause_of(error: Exception) -> str:

@@ -15,6 +15,11 @@ class AlreadyThere(Failure):
         super().__init__(f"{path} already exists. Choose another name, or add --force.")
 
 
+def named(place: Path, name: str) -> Path:
+    """`name` is used only if the place is a folder."""
+    return place / name if place.is_dir() else place
+
+
 @contextmanager
 def written(path: Path, *, replace: bool = False, private: bool = False) -> Iterator[BinaryIO]:
     """Writes a draft beside `path`, and gives it that name once all of it is on disk."""
@@ -25,13 +30,11 @@ def written(path: Path, *, replace: bool = False, private: bool = False) -> Iter
     path = path.resolve()
     draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.unfinished")
     try:
-        descriptor = os.open(
-            draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666
-        )
+        descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
     except OSError as error:
         raise Failure(f"Cannot write in {path.parent} ({error.strerror}).") from error
     try:
-        with os.fdopen(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "w+b") as file:
             yield file
             file.flush()
             os.fsync(descriptor)

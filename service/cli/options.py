@@ -1,13 +1,19 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+import functools
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import click
 import platformdirs
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_ORIGIN = re.compile(r"https?://(\[[0-9a-f:.]+\]|[^\s/?#@:]+)(:\d{1,5})?")
 
 
 def setting(flag: str, **details: Any) -> Callable[[F], F]:
@@ -46,3 +52,53 @@ def site_options(command: F) -> F:
         show_default="your user's data folder",
         help="Where the private database and the admin token are kept.",
     )(command)
+
+
+def site_command(work: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
+    """Makes a command of a coroutine, which gets a `Site` first and `as_json` by name."""
+
+    @functools.wraps(work)
+    def command(data_dir: Path, database_url: str | None, **given: Any) -> None:
+        import asyncio
+
+        from service.cli.site import Site
+
+        asyncio.run(work(Site(data_dir, database_url), **given))
+
+    return site_options(json_option(command))
+
+
+def origin(text: str) -> str:
+    found = text.strip().rstrip("/").lower()
+    if not _ORIGIN.fullmatch(found):
+        raise click.BadParameter(f"{text!r} must look like https://example.org, with no path.")
+    return found
+
+
+def public_url_option(help: str) -> Callable[[F], F]:
+    return setting(
+        "--public-url",
+        metavar="URL",
+        callback=lambda _context, _option, url: None if url is None else origin(url),
+        help=help,
+    )
+
+
+def member_option(help: str) -> Callable[[F], F]:
+    return click.option("--as", "member", metavar="MEMBER", show_default="the first GM", help=help)
+
+
+def _at_rest(context: click.Context, option: click.Parameter, file: IO[bytes]) -> IO[bytes]:
+    """A pipe is drained first: the command that fills it may need the same database."""
+    if file.seekable() and not file.isatty():
+        return file
+    spool = context.with_resource(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(file, spool)
+    spool.seek(0)
+    return spool
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+file_to_read = click.argument("file", type=click.File("rb"), callback=_at_rest)
+file_to_write = click.argument("file", type=click.Path(path_type=Path))

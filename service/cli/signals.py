@@ -15,8 +15,10 @@ def _stop_signals() -> list[signal.Signals]:
 
 
 def interrupt_on_stop_signals() -> None:
+    # By way of SIGINT, which asyncio turns into an orderly cancellation.
     for number in _stop_signals():
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @contextmanager

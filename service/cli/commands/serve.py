@@ -1,7 +1,6 @@
 """`rollbook serve`"""
 
 import ipaddress
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,22 +8,14 @@ from typing import Any, Literal
 
 import click
 
-from service.cli.options import setting, site_options
+from service.cli.options import origin, public_url_option, setting, site_options
 from service.settings import ServerSettings
 
 _Callback = Callable[[click.Context, click.Parameter, Any], Any]
-_ORIGIN = re.compile(r"https?://(\[[0-9a-f:.]+\]|[^\s/?#@:]+)(:\d{1,5})?")
-
-
-def _origin(text: str) -> str:
-    origin = text.strip().rstrip("/").lower()
-    if not _ORIGIN.fullmatch(origin):
-        raise click.BadParameter(f"{text!r} must look like https://example.org, with no path.")
-    return origin
 
 
 def _cors_origin(text: str) -> str:
-    return text if text == "*" else _origin(text)
+    return text if text == "*" else origin(text)
 
 
 def _host(text: str) -> str:
@@ -64,12 +55,7 @@ def _list_of(read: Callable[[str], str]) -> _Callback:
     default=ServerSettings.rate_limit,
     help="Requests a second for each token, with bursts of ten times as many. 0 turns it off.",
 )
-@setting(
-    "--public-url",
-    metavar="URL",
-    callback=lambda _context, _option, url: None if url is None else _origin(url),
-    help="The address at which others reach this server, for the links that it hands out.",
-)
+@public_url_option("The address at which others reach this server, for the links it hands out.")
 @setting(
     "--trusted-proxies",
     metavar="LIST",

@@ -1,21 +1,31 @@
 """From the options to a running server. What is quick to check is checked first."""
 
 import asyncio
+import signal
 import socket
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from service import logs
-from service.cli import admin_token
+from service.cli import address, admin_token
 from service.cli.failures import Failure
 from service.cli.server import network
 from service.cli.server.welcome import Welcome
+from service.cli.signals import on_stop_signals
 from service.settings import ServerSettings
 from service.store.cluster import Cluster
+
+if TYPE_CHECKING:
+    from service.ledger.inviting import Invitation
+
+# Connections: a worker's listener, watchdog and deliveries, and the rest for the command line.
+_BESIDE_THE_POOL = 4
+_FOR_COMMANDS = 80
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +49,8 @@ def launch(asked: Launch) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(network.listen(asked.host, asked.port))
         token = chosen or _token_in(asked.data_dir)
-        url = asked.database_url or stack.enter_context(Cluster(asked.data_dir))
+        url = asked.database_url or _start_cluster(asked, stack)
         settings = ServerSettings(database_url=url, admin_token=token, **asked.settings)
-        asyncio.run(_prepare(url))
         host, port, *_ = listener.getsockname()
         welcome = Welcome(
             host=host,
@@ -51,7 +60,9 @@ def launch(asked: Launch) -> None:
             admin_token=token,
             token_file=None if chosen else admin_token.file_in(asked.data_dir),
             data_dir=None if asked.database_url else asked.data_dir,
+            demos=asyncio.run(_prepare(url, demo=asked.demo)),
         )
+        address.remember(asked.data_dir, welcome.shared_url)
         _serve(asked, listener, settings, welcome)
 
 
@@ -65,10 +76,28 @@ def _token_in(data_dir: Path) -> str:
         ) from error
 
 
-async def _prepare(url: str) -> None:
+def _start_cluster(asked: Launch, stack: ExitStack) -> str:
+    wanted = asked.workers * (asked.settings["pool_size"] + _BESIDE_THE_POOL)
+    cluster = Cluster(asked.data_dir, connections=wanted + _FOR_COMMANDS)
+
+    def stop() -> None:
+        # An impatient second Ctrl-C must not leave PostgreSQL running.
+        with on_stop_signals(signal.SIG_IGN):
+            cluster.stop()
+
+    stack.callback(stop)
+    return cluster.start()
+
+
+async def _prepare(url: str, *, demo: bool) -> "dict[str, Invitation]":
+    from service.ledger.demo import invitations
+    from service.ledger.ledger import Ledger
+    from service.store.database import Database
     from service.store.schema import migrate
 
     await migrate(url)
+    async with Database(url).opened() as database:
+        return await invitations(Ledger(database)) if demo else {}
 
 
 def _serve(
@@ -80,5 +109,7 @@ def _serve(
     work = Work(listener, settings, asked.trusted_proxies, asked.log_format)
     if asked.workers == 1:
         Worker(work, lambda: click.echo(welcome)).work()
-    else:
+        return
+    with TemporaryDirectory(prefix="rollbook-metrics-") as folder:
+        work = replace(work, settings=replace(settings, metrics_dir=Path(folder)))
         supervise(work, asked.workers, lambda: click.echo(welcome))

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from service.cli.server import network
+
+if TYPE_CHECKING:
+    from service.ledger.inviting import Invitation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +23,7 @@ class Welcome:
     # None when the operator chose the token, which then stays out of the output.
     token_file: Path | None
     data_dir: Path | None
+    demos: "dict[str, Invitation]"
 
     def __str__(self) -> str:
         return "\n".join(self._lines())
@@ -26,12 +31,18 @@ class Welcome:
     def _lines(self) -> Iterator[str]:
         yield f"Rollbook is running at {self._local_url}"
         yield ""
+        if self.demos:
+            yield "Sit down at a sample table as its GM. Each link signs in one browser:"
+            for title, invitation in self.demos.items():
+                yield f"  {title}"
+                yield f"    {invitation.link(self.shared_url)}"
+            yield ""
         yield "To start a campaign, sign in as the admin:"
         if self.token_file:
-            yield f"  {self._shared_url}/admin#{quote(self.admin_token, safe='')}"
+            yield f"  {self.shared_url}/admin#{quote(self.admin_token, safe='')}"
             yield f"  Keep this link to yourself. Its token is in {self.token_file}"
         else:
-            yield f"  {self._shared_url}/admin"
+            yield f"  {self.shared_url}/admin"
             yield "  Use the token that you set in ROLLBOOK_ADMIN_TOKEN."
         yield ""
         yield self._who_can_join()
@@ -51,7 +62,7 @@ class Welcome:
             )
         if address.is_unspecified and not self.lan_address:
             return "Phones on your network can join at this computer's address."
-        return f"Phones on your network can join at {self._shared_url}"
+        return f"Phones on your network can join at {self.shared_url}"
 
     @property
     def _local_url(self) -> str:
@@ -59,7 +70,7 @@ class Welcome:
         return network.url(loopback.get(self.host, self.host), self.port)
 
     @property
-    def _shared_url(self) -> str:
+    def shared_url(self) -> str:
         """Invitations carry the address in the GM's browser, so it must work for others too."""
         if self.public_url:
             return self.public_url

@@ -12,7 +12,7 @@ from service.store.cluster.errors import ClusterError, cause_in
 SETTING = "ROLLBOOK_POSTGRES_BIN"
 OLDEST_MAJOR = 15
 
-_PROGRAMS = ("postgres", "initdb", "pg_dump", "pg_restore")
+_PROGRAMS = ("postgres", "initdb")
 _USUAL_PLACES = (
     "usr/lib/postgresql/*/bin",  # Debian, Ubuntu
     "usr/pgsql-*/bin",  # Red Hat

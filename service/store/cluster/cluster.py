@@ -20,11 +20,11 @@ logger = logging.getLogger(__name__)
 
 
 class Cluster:
-    def __init__(self, data_dir: Path) -> None:
+    def __init__(self, data_dir: Path, connections: int = 100) -> None:
         self._data_dir = data_dir.expanduser().resolve()
         self._home = self._data_dir / "postgres"
         self._data = self._home / "data"
-        self._postmaster = Postmaster(self._data, log=self._home / "server.log")
+        self._postmaster = Postmaster(self._data, self._home / "server.log", connections)
         self._running = ExitStack()
 
     def __enter__(self) -> str:
@@ -38,6 +38,10 @@ class Cluster:
         """The bin folder of the major version that made the cluster: no other can read it."""
         with self._explained():
             return find_binaries(self._major() if self._data.exists() else None)
+
+    def exists(self) -> bool:
+        with self._explained():
+            return self._data.exists()
 
     def start(self) -> str:
         """Returns the database's URL once it takes connections."""

@@ -43,9 +43,10 @@ class _PidFile(NamedTuple):
 
 
 class Postmaster:
-    def __init__(self, data: Path, log: Path) -> None:
+    def __init__(self, data: Path, log: Path, connections: int) -> None:
         self._data = data
         self._log = log
+        self._settings = {**_SETTINGS, "max_connections": str(connections)}
         self._child: subprocess.Popen[bytes] | None = None
         self._log_start = 0
 
@@ -104,7 +105,7 @@ class Postmaster:
             user = accounts.claim(self._data)
             self._data.chmod(0o700)  # A copied folder often comes back wider, and is refused.
             path = accounts.path_for(user, self._data, descriptor)
-            settings = [f"--{name}={value}" for name, value in _SETTINGS.items()]
+            settings = [f"--{name}={value}" for name, value in self._settings.items()]
             self._prepare_log()
             with self._log.open("ab") as log:
                 self._log_start = log.tell()

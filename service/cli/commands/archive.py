@@ -1,0 +1,170 @@
+"""One campaign's log: out to a file, in from one, and checked."""
+
+from __future__ import annotations
+
+import gzip
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from service.cli import address
+from service.cli.files import named, written
+from service.cli.options import (
+    file_to_read,
+    force_option,
+    json_option,
+    member_option,
+    public_url_option,
+    site_command,
+    site_options,
+)
+from service.cli.output import progress_bar, tell
+
+if TYPE_CHECKING:
+    from service.audit.report import Report
+    from service.cli.site import Site
+
+_CHUNK_BYTES = 1 << 20
+_PIPE = Path("-")
+
+
+@click.command(short_help="Write a campaign's log to a file.")
+@click.argument("campaign")
+@click.argument("file", type=click.Path(path_type=Path, allow_dash=True), default=".")
+@member_option("Export only what this member may see, to hand to a player.")
+@force_option
+@site_command
+async def export(
+    site: Site, campaign: str, file: Path, member: str | None, force: bool, as_json: bool
+) -> None:
+    """Write a campaign's whole log as JSON Lines, with the GMs' secrets but no keys or tokens.
+
+    A FILE that ends in .gz is compressed, and - is standard output. If FILE is a folder, or is left
+    out, the export is named for the campaign and its latest action.
+    """
+    from service.ledger import exporting
+    from service.ledger.stand_in import standing_in
+
+    if file == _PIPE and as_json:
+        raise click.UsageError("Standard output cannot hold both the export and --json.")
+    async with site.campaign(campaign) as (ledger, id), AsyncExitStack() as stack:
+        who = await stack.enter_async_context(standing_in(ledger, id, member)) if member else id
+        with progress_bar("Exporting") as progress:
+            made = await exporting.export(ledger, who, progress)
+            path = named(file, made.filename)
+            with _destination(path, force) as output:
+                async for chunk in made.chunks:
+                    output.write(chunk)
+    if file != _PIPE:
+        result = {"id": id, "version": made.version, "file": str(path)}
+        tell(as_json, result, f"Exported up to action {made.version} to {path}")
+
+
+@contextmanager
+def _destination(path: Path, force: bool) -> Iterator[BinaryIO | gzip.GzipFile]:
+    if path == _PIPE:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    with written(path, replace=force, private=True) as file:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", 6, file) as compressed:
+                yield compressed
+        else:
+            yield file
+
+
+@click.command("import", short_help="Make a campaign from a GM's export.")
+@file_to_read
+@public_url_option("The server's address, if not the one at which it last ran.")
+@site_command
+async def import_(site: Site, file: BinaryIO, public_url: str | None, as_json: bool) -> None:
+    """Verify a GM's export and make a new campaign of it, all or nothing.
+
+    It prints a link for the first GM, who then invites the others again. FILE may be gzipped, or -
+    for standard input.
+    """
+    from service.ledger.importing import import_campaign
+    from service.ledger.inviting import invite_gm
+    from service.ledger.stand_in import member_called
+
+    async def chunks() -> AsyncIterator[bytes]:
+        while chunk := file.read(_CHUNK_BYTES):
+            yield chunk
+
+    async with site.ledger(create=True) as ledger:
+        with progress_bar("Importing") as progress:
+            made = await import_campaign(ledger, chunks(), progress)
+        gm = await member_called(ledger, made.id, None)
+        invitation = await invite_gm(ledger, made.id, gm.id)
+    link = invitation.link(public_url or address.recall(site.data_dir))
+    tell(
+        as_json,
+        {"id": made.id, "token": made.token, "link": link},
+        f"Imported as campaign {made.id}. This link signs in {gm.name} once:",
+        link,
+    )
+
+
+@click.command(short_help="Check an export, or a campaign in the database.")
+@click.argument("file", type=click.File("rb"), required=False)
+@click.option("--campaign", metavar="CAMPAIGN", help="Check this campaign instead of a file.")
+@click.option("--checkpoint", metavar="LINE", help="A checkpoint that the log must extend.")
+@site_options
+@json_option
+def verify(
+    file: BinaryIO | None,
+    campaign: str | None,
+    checkpoint: str | None,
+    data_dir: Path,
+    database_url: str | None,
+    as_json: bool,
+) -> None:
+    """Check the hashes, the dice and the rulings of a log. Exits 0 if it is sound, and 1 if not.
+
+    For a FILE this needs no server and no database. With --campaign it also checks that the stored
+    sheets agree with the log.
+    """
+    if file is not None and campaign is None:
+        from service.ledger.verifying import verify_file
+
+        with progress_bar("Verifying") as progress:
+            report = verify_file(file, checkpoint, progress)
+    elif campaign is not None and file is None:
+        import asyncio
+
+        from service.cli.site import Site
+
+        report = asyncio.run(_verify_stored(Site(data_dir, database_url), campaign, checkpoint))
+    else:
+        raise click.UsageError("Give either a FILE or --campaign.")
+    kept = ["Its checkpoint:", report.checkpoint] if report.checkpoint else []
+    tell(as_json, report, report.summary, *(f"  {detail}" for detail in report.details), *kept)
+    sys.exit(0 if report.sound else 1)
+
+
+async def _verify_stored(site: Site, campaign: str, checkpoint: str | None) -> Report:
+    from service.ledger.verifying import verify_campaign
+
+    async with site.campaign(campaign) as (ledger, id):
+        with progress_bar("Verifying") as progress:
+            return await verify_campaign(ledger, id, checkpoint, progress)
+
+
+@click.command(short_help="Print a signed line that pins a campaign's log.")
+@click.argument("campaign")
+@site_command
+async def checkpoint(site: Site, campaign: str, as_json: bool) -> None:
+    """Print a signed line that says where the log stands, for the players to keep.
+
+    `rollbook verify --checkpoint LINE` later shows that nothing up to there was rewritten.
+    """
+    from service.ledger import checkpoints
+
+    async with site.campaign(campaign) as (ledger, id):
+        made = await checkpoints.issue(ledger, id)
+    tell(as_json, made, made.checkpoint)

@@ -1,0 +1,114 @@
+"""`rollbook backup` and `rollbook restore`"""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from service.cli import admin_token
+from service.cli.files import named, written
+from service.cli.options import file_to_read, force_option, site_command
+from service.cli.output import progress_bar, tell
+
+if TYPE_CHECKING:
+    from service.cli.site import Site
+    from service.store.backup_file import Manifest
+    from service.store.database import Connection
+
+
+@click.command(short_help="Save the whole server to one file.")
+@click.argument("file", type=click.Path(path_type=Path), default=".")
+@force_option
+@site_command
+async def backup(site: Site, file: Path, force: bool, as_json: bool) -> None:
+    """Save every campaign, with its keys and tokens, as of one moment. Play goes on meanwhile.
+
+    If FILE is a folder, or is left out, the backup is named for the date and time. It holds every
+    secret of every campaign, so keep it private.
+    """
+    from service.ledger.backup import back_up
+
+    if str(file) == "-":
+        raise click.BadParameter("a backup goes to a file, not a pipe.", param_hint="FILE")
+    path, token = _dated(file, "rollbook"), _admin_token(site)
+    with (
+        written(path, replace=force, private=True) as output,
+        site.database() as url,
+        progress_bar("Backing up") as progress,
+    ):
+        manifest = await back_up(url, output, token, progress)
+    tell(
+        as_json,
+        {"file": str(path), **_facts(manifest)},
+        f"Saved {_campaigns(manifest)} to {path}",
+        "It holds every secret. Keep a copy on another device, where only you can read it.",
+    )
+
+
+@click.command(short_help="Bring a whole server back from a backup.")
+@file_to_read
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Replace the campaigns that are there, after saving them to a backup in the data folder.",
+)
+@click.option("--dry-run", is_flag=True, help="Only check that the file is whole.")
+@site_command
+async def restore(site: Site, file: BinaryIO, replace: bool, dry_run: bool, as_json: bool) -> None:
+    """Bring back a whole server from a backup, all or nothing.
+
+    It goes into a new data folder, or a database with no campaigns, on any version of PostgreSQL
+    from 15. Members' links and tokens work as they did. Every campaign is reseeded.
+    """
+    from service.ledger import backup
+
+    with progress_bar("Checking the backup"):
+        checked = backup.check(file)
+    facts = {**_facts(checked.manifest), "dry_run": dry_run}
+    what = f"{_campaigns(checked.manifest)} as of {checked.manifest.made:%Y-%m-%d %H:%M} UTC"
+    if dry_run:
+        tell(as_json, facts, f"The backup is whole. It holds {what}.")
+        return
+
+    site.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    token_here, rescued = _admin_token(site), None
+    with site.database(create=True) as url, progress_bar("Restoring") as progress:
+
+        async def rescue(connection: Connection) -> None:
+            nonlocal rescued
+            rescued = _dated(site.data_dir, "before-restore")
+            with written(rescued, private=True) as output:
+                await backup.write(connection, output, token_here, progress)
+
+        left_out = await backup.restore(url, checked, progress, rescue if replace else None)
+
+    lines = [f"Restored {what}."]
+    if rescued:
+        lines.append(f"What was here before is saved in {rescued}")
+    if left_out:
+        lines.append(f"Left out, since Rollbook did not make them: tables {', '.join(left_out)}.")
+    if (token := checked.manifest.admin_token) and token_here not in (None, token) and not rescued:
+        lines.append("This server already has an admin token of its own, and keeps it.")
+    elif token:
+        admin_token.keep(site.data_dir, token, replace=True)
+    tell(as_json, {**facts, "replaced": rescued and str(rescued), "left_out": left_out}, *lines)
+
+
+def _dated(place: Path, stem: str) -> Path:
+    return named(place, f"{stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}.backup")
+
+
+def _admin_token(site: Site) -> str | None:
+    return admin_token.chosen(None) or admin_token.kept(site.data_dir)
+
+
+def _campaigns(manifest: Manifest) -> str:
+    return f"{manifest.campaigns:,} campaign{'' if manifest.campaigns == 1 else 's'}"
+
+
+def _facts(manifest: Manifest) -> dict[str, object]:
+    shown = ("made", "campaigns", "rows", "rollbook", "revision", "postgresql")
+    return {name: getattr(manifest, name) for name in shown}
