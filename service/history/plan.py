@@ -80,7 +80,8 @@ async def plan_amend(past: Past, today: State, amend: Amend[Any]) -> Plan:
     if amend.command is not None:
         order.command = _inherit(_playable(amend.command, "command"), story, today)
     for position, command in enumerate(amend.insert):
-        command = _playable(command, f"insert[{position}]")
+        # Its place gives it its nonce.
+        command = replace(_playable(command, f"insert[{position}]"), nonce="")
         if isinstance(command, AddCombatant):
             command = with_free_ids(command, today)
             today = State(today.entities, today.resting | command.arrivals().keys())

@@ -87,10 +87,14 @@ async def reseed(ledger: Ledger, campaign: str, reason: str) -> int:
 
 
 async def rebuild_as(ledger: Ledger, caller: Caller) -> int:
+    await require_gm(ledger, caller, "rebuild a campaign")
+    return await rebuild(ledger, caller.campaign)
+
+
+async def require_gm(ledger: Ledger, caller: Caller, doing: str) -> None:
+    """For work on projections that may be broken: the log has the last word on who is a GM."""
     with suppress(Unauthenticated, msgspec.DecodeError):
-        (await ledger.seat(caller)).require_gm("rebuild a campaign")
-        return await rebuild(ledger, caller.campaign)
-    # The projections may be what is broken, so the log has the last word on who is a GM.
+        return (await ledger.seat(caller)).require_gm(doing)
     async with ledger.database.connection() as connection:
         member = await tokens.member_of(connection, caller.campaign, caller.token)
         if member is None:
@@ -98,5 +102,5 @@ async def rebuild_as(ledger: Ledger, caller: Caller) -> int:
         key = member_key(member)
         found = await rebuilding.fold_one(connection, ledger.vocabulary, caller.campaign, key)
     if not isinstance(found, Member) or found.role != "gm":
-        raise Forbidden("Only a GM can rebuild a campaign.")
-    return await rebuild(ledger, caller.campaign)
+        raise Forbidden(f"Only a GM can {doing}.")
+    return None
