@@ -1,0 +1,116 @@
+"""Export, import, verify and rebuild: their time, their memory, and what other tables feel."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from benchmarks.load import Table, connected, elapsed_ms, p99
+from benchmarks.rig import ADMIN_TOKEN, ATTACK_BODY, Rig, new_duel, report
+from benchmarks.seeding import Seeded, seeded
+from benchmarks.yardsticks import Fight, fights
+
+SIZES = (100_000, 1_000_000)
+_BETWEEN_ATTACKS_SECONDS = 0.02
+_USUAL_SECONDS = 8
+_LINEAR_WITHIN = 1.25
+
+
+@dataclass(frozen=True)
+class Run:
+    events_a_second: float
+    peak_mb: float
+    p99_ms: float
+    usual_p99_ms: float
+
+
+async def _curl(port: int, token: str, path: str, output: Path, *options: str) -> None:
+    """In a process of its own, so that it does not slow the client that is being timed."""
+    child = await asyncio.create_subprocess_exec(
+        *("curl", "-sS", "--fail", "--noproxy", "*", "-H", f"Authorization: Bearer {token}"),
+        *("-o", output, *options, f"http://127.0.0.1:{port}{path}"),
+    )
+    if await child.wait():
+        raise RuntimeError(f"{path} failed")
+
+
+async def _p99_during(port: int, table: Table, work: Awaitable[object]) -> float:
+    working, samples = asyncio.ensure_future(work), []
+    async with connected(port) as client:
+        while not working.done():
+            samples.append(await elapsed_ms(client.post(table, "/actions", ATTACK_BODY)))
+            await asyncio.wait([working], timeout=_BETWEEN_ATTACKS_SECONDS)
+    await working
+    return p99(samples)
+
+
+async def _run(rig: Rig, events: int, work: Callable[[int], Awaitable[None]]) -> Run:
+    """On a new server, so that the peak memory is this work's own."""
+    async with rig.rollbook() as server:
+        async with connected(server.port) as client:
+            bystander = await new_duel(client)
+        usual = await _p99_during(server.port, bystander, asyncio.sleep(_USUAL_SECONDS))
+        began = time.perf_counter()
+        during = await _p99_during(server.port, bystander, work(server.port))
+        return Run(events / (time.perf_counter() - began), server.memory_mb(), during, usual)
+
+
+async def _all_four(rig: Rig, campaign: Seeded) -> dict[str, Run]:
+    path, token = campaign.table.path, campaign.table.token
+    export, answer = rig.folder / "export.jsonl", rig.folder / "answer.json"
+
+    async def verify(port: int) -> None:
+        await _curl(port, token, f"{path}/verify", answer, "-X", "POST")
+        assert json.loads(answer.read_text())["sound"]
+
+    upload = ("/api/v1/campaigns/import", answer, "-X", "POST", "-T", str(export))
+    works: dict[str, Callable[[int], Awaitable[None]]] = {
+        "Rebuild": lambda port: _curl(port, token, f"{path}/rebuild", answer, "-X", "POST"),
+        "Export": lambda port: _curl(port, token, f"{path}/export", export),
+        "Verify": verify,
+        "Import": lambda port: _curl(port, ADMIN_TOKEN, *upload),
+    }
+    return {name: await _run(rig, campaign.events, work) for name, work in works.items()}
+
+
+def _package_replays_a_second(database_url: str, events: int) -> float:
+    name = uuid4().hex
+    with fights(database_url, cache=True) as writer:
+        for _ in range(events // 10_000):
+            writer.attack(name, "raider", "knight", 10_000)
+    with fights(database_url, cache=False) as reader:
+        began = time.perf_counter()
+        replayed: Fight = reader.repository.get(Fight.create_id(name))
+        return replayed.version / (time.perf_counter() - began)
+
+
+async def measure(rig: Rig) -> None:
+    small, large = [await _all_four(rig, await seeded(rig, size)) for size in SIZES]
+    package = _package_replays_a_second(rig.database_url, SIZES[0])
+    ours = small["Rebuild"].events_a_second
+    report(
+        "Rebuild of 100,000 events, beside `eventsourcing` replaying as many",
+        f"{ours:,.0f} and {package:,.0f} a second: {ours / package:.1f} ×",
+        "8 ×",
+        ours >= 8 * package,
+    )
+    for name in large:
+        few, many = small[name], large[name]
+        report(
+            f"{name}, events a second at 100,000 and 1,000,000",
+            f"{few.events_a_second:,.0f}, {many.events_a_second:,.0f}",
+            "linear",
+            many.events_a_second * _LINEAR_WITHIN >= few.events_a_second,
+        )
+        peak = max(few.peak_mb, many.peak_mb)
+        report(f"{name}, the server's peak memory", f"{peak:.0f} MB", "300 MB", peak < 300)
+        times = many.p99_ms / many.usual_p99_ms
+        report(
+            f"{name} of 1,000,000, another campaign's p99",
+            f"{many.p99_ms:.1f} ms against {many.usual_p99_ms:.1f}: {times:.1f} ×",
+            "5 ×",
+            times <= 5,
+        )
