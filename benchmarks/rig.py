@@ -63,7 +63,7 @@ class Rig:
         )
         try:
             async with asyncio.timeout(_START_SECONDS):
-                while not await _answers(port):
+                while not await _answers(port):  # noqa: ASYNC110
                     await asyncio.sleep(0.05)
             yield Process(port, child.pid)
         finally:

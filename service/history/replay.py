@@ -1,5 +1,6 @@
 """Following a correction forward, through the actions that it reaches and no others."""
 
+import functools
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -135,7 +136,7 @@ class Replay:
         if intent.undone:
             context = replace(intent.context, reads=[])
             return Step(intent.command, context, (), "undone", intent.nonce, intent.inserted)
-        command: Play = msgspec.convert(intent.command, self._games.any_play)
+        command = _play_decoder(self._games).decode(msgspec.json.encode(intent.command))
         while True:
             table = self._table(story, intent, command, State({**found, **written}, partial=True))
             try:
@@ -174,6 +175,12 @@ class Replay:
             Cup(story.action.seeds, intent.nonce, command.dice, inherited, replaying=True),
             seeds_used=seeds_used(story, intent.inserted),
         )
+
+
+@functools.cache
+def _play_decoder(games: Games) -> msgspec.json.Decoder[Play]:
+    """`msgspec.convert` would work out the union of all commands anew for each."""
+    return msgspec.json.Decoder(games.any_play)
 
 
 def _impossible(intent: Intent, table: Table, refusal: Refusal) -> Step:
