@@ -1,12 +1,20 @@
 """A person in Chiliad."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from projections.chiliad.gear import ChiliadArmor, ChiliadWeapon
 from projections.entity import Bounds, Combatant, Pool, Record
 
 Level = Literal["unskilled", "S", "T", "M"]
 Hand = Literal["main", "off", "both"]
+
+_BOUNDS: dict[str, Bounds] = {
+    "stamina.max": (1, 1_000_000),
+    "wound_boxes.max": (1, 1_000_000),
+    "luck.max": (0, 1_000_000),
+    "mech_operations_cips": (0, 1_000),
+    "shots_fired": (0, None),
+}
 
 
 class Abilities(Record, frozen=True):
@@ -31,9 +39,16 @@ class ChiliadCharacter(Combatant, frozen=True, kw_only=True, tag="chiliad"):
     mech_operations: Level
     heavy_weapons: Level
     title: str | None
+    military_science: bool = False
+    # What its level of Mech Operations has cost.
+    mech_operations_cips: int = 0
+    # The mech that it pilots.
+    aboard: str | None = None
     # This round, in an encounter.
     shots_fired: int = 0
     hand_fired: Hand | None = None
+
+    links: ClassVar[tuple[str, ...]] = ("aboard",)
 
     @property
     def vmed_is_needed(self) -> bool:
@@ -42,4 +57,4 @@ class ChiliadCharacter(Combatant, frozen=True, kw_only=True, tag="chiliad"):
         return knocked_out and fitted and self.condition != "dead"
 
     def bounds(self, field: str) -> Bounds:
-        return (0, None) if field == "shots_fired" else (None, None)
+        return _BOUNDS.get(field, (None, None))

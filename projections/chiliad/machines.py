@@ -63,7 +63,9 @@ class Mech(Combatant, frozen=True, kw_only=True, tag="mech"):
     moved: bool = False
     ran: bool = False
     ran_last_round: bool = False
-    # It ran in both of the last two rounds.
+    # Its pilot has declared that this round's run goes on into the next.
+    keeps_running: bool = False
+    # This is the round that a run goes on into: +1 initiative, and it must run.
     run_streak: bool = False
     # It stood still to call a shot, so enemies can lock on.
     exposed: bool = False

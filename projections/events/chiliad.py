@@ -4,12 +4,21 @@ from typing import ClassVar, Self
 
 from msgspec.structs import replace
 
+from projections import fields
 from projections.chiliad.character import ChiliadCharacter
 from projections.chiliad.gear import Result
 from projections.chiliad.machines import AreaName, AreaStatus
 from projections.entity import Entity
 from projections.events.base import Change, Event, Listing, Names, Shift
 from projections.events.common import Hit, Miss, count, spoken
+
+# What a check is said to do when it passes, and when it fails.
+_CHECKS = {
+    "ammo_luck": ("is lucky with the ammo", "is unlucky with the ammo"),
+    "eject": ("ejects", "fails to eject"),
+    "jump": ("jumps clear", "fails to jump clear"),
+    "stomp_back": ("lands hard", "lands safely"),
+}
 
 
 def _part(change: Change, names: Names) -> str:
@@ -38,19 +47,30 @@ class ChiliadChecked(Event, frozen=True, kw_only=True, tag="chiliad.checked"):
     result: Result | None
 
     def phrase(self, names: Names) -> str:
-        what = {
-            "ammo_luck": "the check to keep the ammo from exploding",
-            "save_part": "the check to save the part",
-            "eject": "the check to eject",
-            "jump": "the check to jump clear",
-        }.get(self.purpose, "a check")
-        outcome = f"rolls {self.result} on" if self.result else "fails"
-        return f"{names[self.combatant]} {outcome} {what}"
+        if self.purpose != "check" or self.result is None:
+            return self._outcome(names)
+        return f"{self._outcome(names)} with {'a' if self.result == 'C' else 'an'} {self.result}"
+
+    def glimpse(self, names: Names) -> str | None:
+        # The other checks happen only at certain numbers: ammo is tested at 0 WB, say.
+        return self._outcome(names) if self.purpose == "check" else None
+
+    def _outcome(self, names: Names) -> str:
+        name = names[self.combatant]
+        if self.purpose == "save_part":
+            return f"{name} {'saves' if self.result in ('H', 'C') else 'fails to save'} the part"
+        passes, fails = _CHECKS.get(self.purpose, ("passes a check", "fails a check"))
+        return f"{name} {passes if self.result else fails}"
 
 
 class BurstRound(Event, frozen=True, kw_only=True, tag="chiliad.burst_round"):
+    # Its place in the burst. The first round is the attack itself.
+    round: int
     roll: int
     hit: bool
+
+    def phrase(self, names: Names) -> str | None:
+        return f"round {self.round} of the burst hits" if self.hit else None
 
 
 class HitLocated(Event, frozen=True, kw_only=True, tag="chiliad.location"):
@@ -94,12 +114,13 @@ class Malfunctioned(Listing, frozen=True, kw_only=True, tag="chiliad.malfunction
 
 class StaminaLost(Shift, frozen=True, kw_only=True, tag="chiliad.stamina_lost"):
     def phrase(self, names: Names) -> str:
-        return f"{names[self.subject]} loses {-self.change} stamina"
+        return f"{names[self.subject]} loses {-self.change or 'no'} stamina"
 
 
 class Wounded(Shift, frozen=True, kw_only=True, tag="chiliad.wounded"):
     def phrase(self, names: Names) -> str:
-        return f"{_part(self, names)} takes {count(-self.change, 'wound')}"
+        wounds = count(-self.change, "wound") if self.change else "no wounds"
+        return f"{_part(self, names)} takes {wounds}"
 
 
 class VmedRestored(Shift, frozen=True, kw_only=True, tag="chiliad.vmed"):
@@ -139,7 +160,8 @@ class AreaChanged(Change, frozen=True, kw_only=True):
     after: AreaStatus
 
     def phrase(self, names: Names) -> str:
-        return f"{_part(self, names)} is {spoken(self.after)}"
+        state = "working again" if self.after == "working" else spoken(self.after)
+        return f"{_part(self, names)} is {state}"
 
 
 class AreaSettled(AreaChanged, frozen=True, kw_only=True, tag="chiliad.area_status"):
@@ -147,7 +169,9 @@ class AreaSettled(AreaChanged, frozen=True, kw_only=True, tag="chiliad.area_stat
 
 
 class BlownOff(AreaChanged, frozen=True, kw_only=True, tag="chiliad.blown_off"):
-    pass
+    def onto(self, entity: Entity | None) -> Self | None:
+        area = fields.read(entity, self.field.removesuffix(".status"))
+        return None if area.wb.current else super().onto(entity)
 
 
 class AmmoExploded(Change, frozen=True, kw_only=True, tag="chiliad.ammo_exploded"):
@@ -176,6 +200,24 @@ class PilotChanged(Change, frozen=True, kw_only=True, tag="chiliad.pilot_changed
         return f"{names[self.subject]} is left without a pilot"
 
 
+class SeatNoted(Change, frozen=True, kw_only=True, tag="chiliad.seat_noted"):
+    """A person's side of a change of pilot."""
+
+    before: str | None
+    after: str | None
+
+    settled: ClassVar[bool] = True
+
+
+class TrainingSettled(Change, frozen=True, kw_only=True, tag="chiliad.training_settled"):
+    """What follows from the Mech Pilot template and the level of Mech Operations."""
+
+    before: bool | int | str | None
+    after: bool | int | str | None
+
+    settled: ClassVar[bool] = True
+
+
 class MechMoved(Event, frozen=True, kw_only=True, tag="chiliad.moved"):
     combatant: str
     move: str
@@ -184,7 +226,7 @@ class MechMoved(Event, frozen=True, kw_only=True, tag="chiliad.moved"):
         return self.glimpse(names)
 
     def glimpse(self, names: Names) -> str:
-        return f"{names[self.combatant]} {self.move}s"
+        return f"{names[self.combatant]} {self.move}s{' its torso' * (self.move == 'twist')}"
 
 
 class ActionsSpent(Shift, frozen=True, kw_only=True, tag="chiliad.actions_spent"):

@@ -1,20 +1,29 @@
 """Events of play that every game shares."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
-from projections.encounter import Fighter
-from projections.entity import Condition, Veil
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
+
+from projections import fields
+from projections.encounter import Encounter, Fighter
+from projections.entity import Condition, Entity, Veil
+from projections.events import wording
 from projections.events.base import Change, Event, Names, Rewrite, Shift
+from projections.events.wording import count as count
+from projections.events.wording import spoken as spoken
 
 Audience = Literal["table", "author", "gm"]
 
-
-def count(amount: int, noun: str) -> str:
-    return f"{amount} {noun}" if amount == 1 else f"{amount} {noun}s"
+UNNAMED_ENCOUNTER = "Encounter"
 
 
-def spoken(identifier: str) -> str:
-    return identifier.replace("_", " ").replace("-", " ").replace(".", " ")
+def _state(condition: str) -> str:
+    return {"active": "back in the fight", "coma": "in a coma"}.get(condition, condition)
+
+
+def _title(encounter: str) -> str:
+    return "the encounter" if encounter == UNNAMED_ENCOUNTER else f"the encounter “{encounter}”"
 
 
 class DiceRolled(Event, frozen=True, kw_only=True, tag="dice_rolled"):
@@ -28,6 +37,8 @@ class DiceRolled(Event, frozen=True, kw_only=True, tag="dice_rolled"):
     seed: Audience
     index: int
     combatant: str | None = None
+    # Only where it is not the command's own: for a command that an amend inserted.
+    nonce: str | UnsetType = UNSET
 
     def from_table(self, position: int) -> bool:
         return self.source == "table" or position in self.typed
@@ -75,8 +86,7 @@ class ConditionChanged(Change, frozen=True, kw_only=True, tag="condition_changed
     settled: ClassVar[bool] = True
 
     def phrase(self, names: Names) -> str:
-        state = {"active": "back in the fight", "coma": "in a coma"}.get(self.after, self.after)
-        return f"{names[self.subject]} is {state}"
+        return f"{names[self.subject]} is {_state(self.after)}"
 
 
 class Overridden(Event, frozen=True, kw_only=True, tag="overridden"):
@@ -101,7 +111,12 @@ class Advised(Event, frozen=True, kw_only=True, tag="advised"):
 
 
 class CombatantAdded(Rewrite, frozen=True, kw_only=True, tag="combatant_added"):
+    # For one of several that arrive together: “Guard 1 to Guard 5”.
+    group: str = ""
+
     def phrase(self, names: Names) -> str:
+        if self.group:
+            return f"{self.group} join the campaign"
         return f"{names[self.subject]} joins the campaign"
 
     def glimpse(self, names: Names) -> str:
@@ -109,28 +124,55 @@ class CombatantAdded(Rewrite, frozen=True, kw_only=True, tag="combatant_added"):
 
 
 class SheetEdited(Rewrite, frozen=True, kw_only=True, tag="sheet_edited"):
-    def phrase(self, names: Names) -> str:
-        return f"{names[self.subject]}'s {spoken(self.field)} {becomes(self)}"
+    def phrase(self, names: Names) -> str | None:
+        # What is left in a pool follows its size, which has a clause of its own.
+        if self.field.endswith(".current"):
+            return None
+        return wording.change_in_words(names, self.subject, self.field, self.before, self.after)
+
+    def onto(self, entity: Entity | None) -> Self | None:
+        """An edit leaves damage as it is, so a number that damage lowers moves by as much."""
+        now = fields.as_json(fields.read(entity, self.field))
+        if entity is None or type(now) is not int or fields.bounds(entity, self.field)[1] is None:
+            return replace(self, before=now)
+        after = fields.clamp(entity, self.field, now + self.after - self.before)
+        return replace(self, before=now, after=after)
 
 
 class GearChanged(Rewrite, frozen=True, kw_only=True, tag="gear_changed"):
     def phrase(self, names: Names) -> str:
-        return f"{names[self.subject]} changes {spoken(self.field)}"
+        name = names[self.subject]
+        if not self.after:
+            return f"{name} now has no {spoken(self.field)}"
+        gear = self.after if isinstance(self.after, list) else [self.after]
+        return f"{name} now has {wording.listed(['the ' + item['name'] for item in gear])}"
 
 
 class Adjusted(Rewrite, frozen=True, kw_only=True, tag="adjusted"):
     reason: str
 
     def phrase(self, names: Names) -> str:
-        return f"by the GM's word {names[self.subject]}'s {spoken(self.field)} {becomes(self)}"
+        name, what = names[self.subject], wording.field_in_words(self.field)
+        if self.field == "condition":
+            return f"the GM rules that {name} is {_state(self.after)}"
+        if isinstance(self.after, bool):
+            return f"the GM turns “{what}” {'on' if self.after else 'off'} for {name}"
+        if isinstance(self.before, int):
+            return f"the GM changes {name}'s {what} from {self.before} to {self.after}"
+        now = wording.value_in_words(names, self.after)
+        return f"the GM changes {name}'s {what}{f' to {now}' if now else ''}"
+
+    def onto(self, entity: Entity | None) -> Self | None:
+        before, after = fields.as_json(fields.read(entity, self.field)), self.after
+        if entity is not None and type(after) is int:
+            after = fields.clamp(entity, self.field, after)
+        return replace(self, before=before, after=after)
 
 
-def becomes(change: Change) -> str:
-    if isinstance(change.after, bool):
-        return "is set" if change.after else "is cleared"
-    if isinstance(change.before, int | str) and isinstance(change.after, int | str):
-        return f"goes from {change.before} to {change.after}"
-    return "changes"
+class PoolTrimmed(Shift, frozen=True, kw_only=True, tag="pool_trimmed"):
+    """A pool has shrunk below what was left in it."""
+
+    settled: ClassVar[bool] = True
 
 
 class OwnerChanged(Change, frozen=True, kw_only=True, tag="owner_changed"):
@@ -172,7 +214,7 @@ class TimeAdvanced(Shift, frozen=True, kw_only=True, tag="time_advanced"):
         hours, minutes = divmod(self.change, 60)
         days, hours = divmod(hours, 24)
         spans = ((days, "day"), (hours, "hour"), (minutes, "minute"))
-        return "the clock advances " + " ".join(count(n, unit) for n, unit in spans if n)
+        return "the clock advances " + wording.listed([count(n, unit) for n, unit in spans if n])
 
 
 class HouseRuleChanged(Rewrite, frozen=True, kw_only=True, tag="house_rule_changed"):
@@ -195,14 +237,14 @@ class EncounterStarted(Rewrite, frozen=True, kw_only=True, tag="encounter_starte
     name: str
 
     def phrase(self, names: Names) -> str:
-        return f"the encounter “{self.name}” begins"
+        return f"{_title(self.name)} begins"
 
 
 class EncounterEnded(Rewrite, frozen=True, kw_only=True, tag="encounter_ended"):
     name: str
 
     def phrase(self, names: Names) -> str:
-        return f"the encounter “{self.name}” ends"
+        return f"{_title(self.name)} ends"
 
 
 class FighterChange(Change, frozen=True, kw_only=True):
@@ -213,6 +255,13 @@ class FighterChange(Change, frozen=True, kw_only=True):
     def glimpse(self, names: Names) -> str | None:
         return self.phrase(names)
 
+    def onto(self, entity: Entity | None) -> Self | None:
+        """Only a fighter who is out of the fight can join, and only one in it can do more."""
+        if not isinstance(entity, Encounter) or entity.id is None:
+            return None
+        before = entity.fighters.get(self.combatant)
+        return replace(self, before=before) if (before is None) == (self.before is None) else None
+
 
 class FighterJoined(FighterChange, frozen=True, kw_only=True, tag="fighter_joined"):
     def phrase(self, names: Names) -> str:
@@ -220,8 +269,11 @@ class FighterJoined(FighterChange, frozen=True, kw_only=True, tag="fighter_joine
 
 
 class FighterLeft(FighterChange, frozen=True, kw_only=True, tag="fighter_left"):
-    def phrase(self, names: Names) -> str:
-        return f"{names[self.combatant]} leaves the fight"
+    # The whole encounter is ending, which says it all.
+    closing: bool = False
+
+    def phrase(self, names: Names) -> str | None:
+        return None if self.closing else f"{names[self.combatant]} leaves the fight"
 
 
 class InitiativeSet(FighterChange, frozen=True, kw_only=True, tag="initiative_set"):
@@ -231,6 +283,10 @@ class InitiativeSet(FighterChange, frozen=True, kw_only=True, tag="initiative_se
 class RoundBegan(Shift, frozen=True, kw_only=True, tag="round_began"):
     def phrase(self, names: Names) -> str:
         return f"round {self.after} begins"
+
+    def onto(self, entity: Entity | None) -> Self | None:
+        running = isinstance(entity, Encounter) and entity.id is not None
+        return super().onto(entity) if running else None
 
 
 class TurnChange(Change, frozen=True, kw_only=True):
@@ -243,10 +299,16 @@ class TurnChange(Change, frozen=True, kw_only=True):
     def glimpse(self, names: Names) -> str | None:
         return self.phrase(names)
 
+    def onto(self, entity: Entity | None) -> Self | None:
+        fighting = isinstance(entity, Encounter) and self.combatant in entity.fighters
+        return super().onto(entity) if fighting else None
+
 
 class TurnEnded(TurnChange, frozen=True, kw_only=True, tag="turn_ended"):
-    def phrase(self, names: Names) -> str:
-        return f"{names[self.combatant]}'s turn ends"
+    closing: bool = False
+
+    def phrase(self, names: Names) -> str | None:
+        return None if self.closing else f"{names[self.combatant]}'s turn ends"
 
 
 class TurnBegan(TurnChange, frozen=True, kw_only=True, tag="turn_began"):

@@ -38,7 +38,7 @@ class DpLost(Shift, frozen=True, kw_only=True, tag="cyno.dp_lost"):
     cause: Literal["attack", "damage", "coma"]
 
     def phrase(self, names: Names) -> str:
-        return f"{names[self.subject]} loses {-self.change} DP"
+        return f"{names[self.subject]} loses {-self.change or 'no'} DP"
 
 
 class DpHealed(Shift, frozen=True, kw_only=True, tag="cyno.dp_healed"):

@@ -34,6 +34,8 @@ class FadingSunsArmor(Record, frozen=True, kw_only=True):
     dex_penalty: int
     vigour_penalty: int
     lightest_shield: EnergyShieldType
+    # Against the same suit in metal.
+    weight_percent: int = 100
 
     def dice_against(self, damage_type: DamageType) -> int:
         columns = {"slash": self.slash, "pierce": self.pierce, "impact": self.impact}

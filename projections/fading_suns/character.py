@@ -1,6 +1,8 @@
 """A character, who has penalties in place of hit points."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from projections.entity import Bounds, Combatant, Record
 from projections.fading_suns.armor import DamageType, FadingSunsArmor
@@ -19,7 +21,7 @@ class FadingSunsWeapon(Record, frozen=True, kw_only=True):
     category: Category
     skill: Skill
     dice: int
-    damage_types: tuple[DamageType, ...]
+    damage_types: Annotated[tuple[DamageType, ...], Meta(min_length=1)]
     goal: int
     ignores_armor: bool
     # It does whichever of its damage types meets the fewest armor dice.

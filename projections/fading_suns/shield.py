@@ -20,6 +20,7 @@ class HandShield(Record, frozen=True, kw_only=True):
     defence: str
     penalty: int
     strength: int
+    size: str = ""
 
 
 class EnergyShield(Record, frozen=True, kw_only=True):
@@ -29,6 +30,7 @@ class EnergyShield(Record, frozen=True, kw_only=True):
     maximum: int
     hits: int
     rating: int
+    concealable: bool = False
 
     @property
     def full_rating(self) -> int:

@@ -39,6 +39,10 @@ class Cup:
     replaying: bool = False
     used: dict[str, int] = field(default_factory=dict)
 
+    @property
+    def thrown(self) -> int:
+        return sum(self.used.values())
+
     def lock(self) -> None:
         self.locked = not self.replaying
 
@@ -46,10 +50,13 @@ class Cup:
         """`more` says that the purpose may be rolled again, so spare faces are no error yet."""
         index = self.used.get(purpose, 0)
         self.used[purpose] = index + count
-        given = self.typed.get(purpose, ())[index : index + count]
-        if purpose in self.typed and self._is_strict(purpose):
-            self._check(purpose, index + count, sides, given, more=more)
-        typed = tuple(position for position, face in enumerate(given) if 1 <= face <= sides)
+        given: Sequence[int] = ()
+        typed: tuple[int, ...] = ()
+        if purpose in self.typed:
+            given = self.typed[purpose][index : index + count]
+            if self._is_strict(purpose):
+                self._check(purpose, index + count, sides, given, more=more)
+            typed = tuple(position for position, face in enumerate(given) if 1 <= face <= sides)
         if len(typed) == count:
             return Throw(tuple(given), typed, index)
         if self.seeds is None:

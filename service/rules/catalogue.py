@@ -28,8 +28,8 @@ class Shelf(Generic[T]):
     name: str
     shape: type[T]
     items: Mapping[str, T]
-    # Raises Invalid for an item that has the right shape but cannot be played.
-    check: Callable[[T], None] | None = None
+    # Refuses an item that has the right shape but cannot be played.
+    check: Callable[[Table, T], object] | None = None
 
     def key(self, name: str) -> str:
         return f"{self.name}:{label_of(name)}"
@@ -44,10 +44,19 @@ class Shelf(Generic[T]):
     def find(self, table: Table, name: str, field: str) -> tuple[str, T]:
         """The item and its proper name. The campaign's own gear comes first."""
         stock = {**self.items, **self.own(table.the(GEAR, Gear))}
+        wanted = label_of(name)
         for proper, item in reversed(stock.items()):
-            if label_of(proper) == label_of(name):
+            if label_of(proper) == wanted:
                 return proper, item
         raise Invalid(
             f"The catalogue has no “{name}” under {self.name}.{suggestion(name, stock)}",
             field=field,
         )
+
+    def take(self, table: Table, entry: str | T, field: str) -> T:
+        """An item as a sheet gives it: written out, or by a name that it then bears."""
+        if not isinstance(entry, str):
+            return entry
+        name, item = self.find(table, entry, field)
+        named: T = msgspec.structs.replace(item, name=name)
+        return named

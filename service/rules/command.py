@@ -33,6 +33,9 @@ class Input(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
 
 class Sheet(Input, frozen=True, tag_field="kind"):
+    # Fields that stand for others. An edit to the one has the other looked up afresh.
+    stands_for: ClassVar[Mapping[str, str]] = {}
+
     def named(self) -> Mapping[str, str]:
         """Other combatants that the sheet names, by field."""
         return {}
@@ -58,6 +61,9 @@ class Play(Command, frozen=True, kw_only=True):
     # For players: the field whose combatant must be their own, and the purposes that it rolls.
     acting: ClassVar[str | None] = None
     own_dice: ClassVar[tuple[str, ...]] = ()
+    # Other fields whose combatants must be a player's own, and fields that only a GM may use.
+    bringing: ClassVar[tuple[str, ...]] = ()
+    gm_fields: ClassVar[tuple[str, ...]] = ()
     allows_retired: ClassVar[bool] = False
 
     def named(self) -> Mapping[str, str]:

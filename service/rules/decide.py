@@ -68,15 +68,19 @@ def scene_of(table: Table, state: State) -> tuple[int, int] | None:
 def _check_player(state: State, player: Member, command: Play) -> None:
     if command.override:
         raise Forbidden("Only a GM can override a rule.", field="override")
-    key = getattr(command, command.acting) if command.acting else None
-    acting = None if key is None else state.get(key)
-    # One that is unknown or hidden gets its 404 from the rules, so the two look alike.
-    if (
-        isinstance(acting, Combatant)
-        and acting.owner != player.id
-        and acting.visibility != "hidden"
-    ):
-        raise Forbidden(f"{acting.name} is not yours to play.", field=command.acting)
+    for field in command.gm_fields:
+        if getattr(command, field):
+            raise Forbidden(f"Only a GM can give “{field}”.", field=field)
+    for field in filter(None, (command.acting, *command.bringing)):
+        key = getattr(command, field)
+        found = None if key is None else state.get(key)
+        # One that is unknown or hidden gets its 404 from the rules, so the two look alike.
+        if (
+            isinstance(found, Combatant)
+            and found.owner != player.id
+            and found.visibility != "hidden"
+        ):
+            raise Forbidden(f"{found.name} is not yours to play.", field=field)
     if command.dice and not state.the(SETTINGS, Settings).players_type_dice:
         raise Forbidden("In this campaign the server rolls the players' dice.", field="dice")
     for purpose in command.dice:

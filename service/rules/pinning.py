@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from projections.context import Context
 from projections.entity import Combatant
 from projections.events.base import Change, Event
-from projections.events.common import CombatantAdded
+from projections.events.common import CombatantAdded, TurnChange
 from projections.fields import NoSuchField
 from service.errors import Conflict, Unknown
+from service.rules.settling import settle
 from service.rules.table import Table
 
 
@@ -36,20 +37,29 @@ def keep(table: Table, context: Context, events: Sequence[Event]) -> None:
             _carry(table, event)
         else:
             table.carry(replace(event, revises=UNSET))
-    for key in arriving:
-        table.open(key)
+    for key in sorted(arriving):
+        with table.apart(key):
+            table.ruleset.arrive(table, key)
     for before in touched.values():
         with table.apart(before.id):
-            table.ruleset.settle(table, before)
+            settle(table, before)
 
 
 def _carry(table: Table, change: Change) -> None:
     if change.settled:
         return
+    subject = table.entity(change.subject)
     try:
-        carried = change.onto(table.entity(change.subject))
+        carried = change.onto(subject)
     except NoSuchField:
         # The armor or the shield that took this loss is no longer worn.
         return
-    if carried is not None:
-        table.carry(replace(carried, revises=UNSET))
+    if carried is None:
+        return
+    # On corrected numbers it may start from someone else: another pilot, another's turn.
+    about, displaced = carried.about, carried.before
+    linked = isinstance(subject, Combatant) and change.field in subject.links
+    names_another = (linked or isinstance(change, TurnChange)) and displaced not in (None, *about)
+    if names_another and table.entity(displaced) is not None:
+        about += (displaced,)
+    table.carry(replace(carried, about=about, revises=UNSET))

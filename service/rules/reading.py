@@ -2,12 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 
-from service.errors import Invalid
+from service.errors import Invalid, Refusal
 
 _PLACE = re.compile(r" - at (?:`key` in )?`\$\.?(.*)`$", re.DOTALL)
 _NAMED_FIELD = re.compile(r"Object (missing required|contains unknown) field `(.*)`$", re.DOTALL)
@@ -43,6 +44,15 @@ def invalid(error: msgspec.ValidationError, outer: str | None = None) -> Invalid
         cause = re.sub(pattern, words, cause)
     field = ".".join(step for step in steps if step).replace(".[", "[")
     return Invalid(f"{field}: {cause[:400]}." if field else f"{cause[:400]}.", field=field or None)
+
+
+@contextmanager
+def under(field: str) -> Iterator[None]:
+    """A refusal from inside names its field as a part of this one."""
+    try:
+        yield
+    except Refusal as error:
+        raise error.within(field) from None
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

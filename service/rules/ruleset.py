@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from projections.entity import Combatant, Veil
 from projections.events.base import Event
-from service.rules.command import Input, Play, Sheet
+from service.rules.command import Play, Sheet
 from service.rules.house_rule import Rule
 
 if TYPE_CHECKING:
@@ -48,7 +48,9 @@ class Ruleset:
 
     # A sheet as typed becomes an unhurt combatant, and back again with all gear written out.
     enlist: Callable[["Table", Any, Identity], Combatant]
-    sheet_of: Callable[[Any], Input]
+    sheet_of: Callable[[Any], Sheet]
+    # Called once a new combatant has its sheet, for whatever that does to others.
+    arrive: Callable[["Table", str], None] = _nothing
     # The fields that `change_gear` may replace; each has one name on the sheet and the combatant.
     gear_fields: tuple[str, ...]
     # Brings conditions into line with the numbers. It is given the combatant as it was before.

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypedDict, TypeVar
 
 import msgspec
+from msgspec import UNSET
 from msgspec.structs import force_setattr
 
 from projections import fields
@@ -18,7 +19,14 @@ from projections.context import Context
 from projections.encounter import ENCOUNTER, Encounter
 from projections.entity import Combatant, Condition, Entity, Veil, is_combatant
 from projections.events.base import Change, Event
-from projections.events.common import Audience, ConditionChanged, DiceRolled, Overridden
+from projections.events.common import (
+    Adjusted,
+    Advised,
+    Audience,
+    ConditionChanged,
+    DiceRolled,
+    Overridden,
+)
 from projections.state import ROSTER, State
 from projections.vocabulary import Vocabulary
 from service.dice.cup import MOST_DICE, Cup
@@ -84,7 +92,11 @@ class Table:
         self._seeds_used = {key: [*seeds] for key, seeds in (seeds_used or {}).items()}
         self._reads: dict[str, None] = {}
         self._opened: tuple[str, ...] = ()
+        self._rules: dict[str, Any] = {}
+        self._spare_dice: int | None = None
         self._rehearsing = False
+        # Refusals and advice that a sheet had already earned before this command.
+        self._old_objections: list[str] = []
 
     # Reading
 
@@ -139,15 +151,19 @@ class Table:
         found = self.the(key, Combatant)
         if not isinstance(found, kind):
             raise Conflict(f"{found.name} has a {found.kind} sheet, which cannot do that.")
-        self.open(key)
+        if key not in self._opened:
+            self.open(key)
         return found
 
     def rule(self, rule: Rule[T]) -> T:
-        value = self.the(rule_key(rule.name), HouseRule).value
-        if value is None:
-            return rule.default
-        replaced: T = msgspec.convert(value, rule.shape)
-        return replaced
+        if rule.name not in self._rules:
+            value = self.the(rule_key(rule.name), HouseRule).value
+            replaced = value is not None
+            self._rules[rule.name] = (
+                msgspec.convert(value, rule.shape) if replaced else rule.default
+            )
+        in_force: T = self._rules[rule.name]
+        return in_force
 
     @property
     def encounter(self) -> Encounter:
@@ -188,21 +204,30 @@ class Table:
 
     def refuse(self, detail: str, field: str | None = None) -> None:
         """A rule says no. This returns only if the GM has overridden it."""
-        if self._rehearsing:
+        if self._is_old(detail):
             return
         if not (override := self.command.override):
             raise Conflict(detail, field=field)
         self.record(Overridden(refusal=detail, reason="" if override is True else override))
 
+    def advise(self, advice: str) -> None:
+        if not self._is_old(advice):
+            self.record(Advised(advice=advice, working=advice))
+
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
-        """For rebuilding a sheet that is already in play: no rule objects, and no advice stays."""
-        recorded, self._rehearsing = len(self.events), True
+        """For rebuilding a sheet that is already in play. What the rules object to in it has
+        been settled before, so they do not raise it now or later in this action."""
+        self._rehearsing = True
         try:
             yield
         finally:
             self._rehearsing = False
-            del self.events[recorded:]
+
+    def _is_old(self, objection: str) -> bool:
+        if self._rehearsing:
+            self._old_objections.append(objection)
+        return objection in self._old_objections
 
     def require_active(self, key: str, field: str) -> None:
         who = self.glance(key)
@@ -210,12 +235,21 @@ class Table:
             state = "in a coma" if who.condition == "coma" else who.condition
             self.refuse(f"{who.name} is {state} and cannot act.", field)
 
+    def can_defend(self, key: str) -> bool:
+        """The fallen are hit as they lie. A refusal would void the attack in a replay."""
+        who = self.glance(key)
+        if who.condition != "active":
+            self.advise(f"{who.name} is in no state to defend.")
+        return who.condition == "active"
+
     def reserve_dice(self, most: int, field: str | None = None) -> None:
+        """For an action of many rolls. Exploding dice share whatever this leaves over."""
         if most > MOST_DICE:
             raise Invalid(
                 f"This could take {most:,} dice, and one action may roll {MOST_DICE:,}.",
                 field=field,
             )
+        self._spare_dice = MOST_DICE - most
 
     # Rolling
 
@@ -240,6 +274,7 @@ class Table:
                 seed=seed,
                 index=index,
                 combatant=by,
+                nonce=UNSET if self.cup.nonce == self.command.nonce else self.cup.nonce,
             )
         )
         return faces
@@ -252,10 +287,14 @@ class Table:
     ) -> tuple[int, str]:
         """The total, and its working."""
         more = more or not expression.draws_once
+        written = self.cup.thrown + expression.dice
+        spare = MOST_DICE - written if self._spare_dice is None else self._spare_dice
         outcome = expression.roll(
             lambda count, sides: self.roll(purpose, count, sides, by=by, more=more),
-            most=max(expression.dice, MOST_DICE - sum(self.cup.used.values())),
+            most=expression.dice + max(spare, 0),
         )
+        if self._spare_dice is not None:
+            self._spare_dice -= self.cup.thrown - written
         return outcome.total, outcome.working
 
     # Recording
@@ -301,5 +340,12 @@ class Table:
         """
         held = self.the(key, Combatant).condition
         worse = _SEVERITY[now] > _SEVERITY[was]
-        if now not in (was, held) and not (worse and _SEVERITY[held] >= _SEVERITY[now]):
+        if now in (was, held) or (worse and _SEVERITY[held] >= _SEVERITY[now]):
+            return
+        if not self.decreed(key, "condition"):
             self.record(ConditionChanged(**self.set(key, "condition", now), working=working))
+
+    def decreed(self, key: str, field: str) -> bool:
+        """Whether the GM has set this field by hand in this action. Settling leaves it alone."""
+        adjusted = (event for event in self.events if isinstance(event, Adjusted))
+        return any((event.subject, event.field) == (key, field) for event in adjusted)

@@ -1,9 +1,22 @@
 """Arithmetic written out for a player."""
 
+from typing import NamedTuple
 
-def added(base: int, *modifiers: tuple[int, str], label: str = "") -> tuple[int, str]:
+# An amount, and its cause. One of 0 is left out of the working.
+Term = tuple[int, str]
+
+
+class Worked(NamedTuple):
+    total: int
+    working: str
+
+
+def added(base: int, *modifiers: Term, label: str = "") -> Worked:
     """A total, and its working with each modifier's cause: `66 - 40 (called shot) = 26`."""
-    total = base + sum(amount for amount, _ in modifiers)
-    terms = [f"{'-' if n < 0 else '+'} {abs(n)} ({cause})" for n, cause in modifiers if n]
+    total, terms = base, ""
+    for amount, cause in modifiers:
+        if amount:
+            total += amount
+            terms += f" {'-' if amount < 0 else '+'} {abs(amount)} ({cause})"
     start = f"{base} ({label})" if label else str(base)
-    return total, f"{start} {' '.join(terms)} = {total}" if terms else start
+    return Worked(total, f"{start}{terms} = {total}" if terms else start)

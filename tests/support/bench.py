@@ -1,5 +1,6 @@
 """The rules with no server: given these sheets, when this command, then these events."""
 
+import copy
 import hashlib
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from projections import fields
 from projections.campaign import SETTINGS, Member, Settings, member_key
 from projections.context import AUDIENCES
+from projections.encounter import ENCOUNTER
 from projections.events.base import Change, Names
 from projections.state import State, blank
 from projections.summary import sentence
@@ -20,6 +22,8 @@ from service.rules.table import Table
 
 GM = Member("m1", "GM", "gm")
 PLAYER = Member("m2", "Player", "player")
+
+_GAMES = {}
 
 
 class Played:
@@ -45,7 +49,9 @@ class Played:
 class Bench:
     def __init__(self, ruleset, seed=0):
         self.ruleset = ruleset
-        self.games = Games(ruleset)
+        if ruleset.name not in _GAMES:
+            _GAMES[ruleset.name] = Games(ruleset)
+        self.games = _GAMES[ruleset.name]
         self.seed = seed
         self.log = []
         self.founding = {
@@ -78,6 +84,40 @@ class Bench:
             override=override,
             sheet={"kind": kind or self.ruleset.name, **sheet},
         )
+
+    def rule(self, name, value=True):
+        return self.do("set_house_rule", rule=name, value=value)
+
+    def adjust(self, key, changes):
+        return self.do("adjust", combatant=key, set=changes, reason="A ruling")
+
+    def edit(self, key, **sheet):
+        return self.do("edit_sheet", combatant=key, sheet=sheet)
+
+    def fight(self, red, blue, **initiative):
+        """Starts an encounter. The keywords are typed initiative faces, by combatant."""
+        dice = {f"initiative:{key}": [face] for key, face in initiative.items()}
+        return self.do("start_encounter", sides={"red": red, "blue": blue}, dice=dice)
+
+    def next_turn(self, **more):
+        encounter = self.encounter
+        return self.do("next_turn", round=encounter.round, combatant=encounter.turn, **more)
+
+    def next_round(self, **initiative):
+        this_round = self.encounter.round
+        while self.encounter.round == this_round:
+            played = self.next_turn(dice={f"initiative:{k}": [n] for k, n in initiative.items()})
+        return played
+
+    def fork(self):
+        """Another bench with the same past."""
+        twin = copy.copy(self)
+        twin.log = [*self.log]
+        return twin
+
+    @property
+    def encounter(self):
+        return self.state.get(ENCOUNTER)
 
     def __getitem__(self, path):
         """`bench["lynx.armor.ar.current"]`, as JSON; `bench["lynx"]`, as the combatant."""

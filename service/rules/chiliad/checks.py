@@ -2,14 +2,16 @@
 
 from typing import ClassVar, Literal
 
-from projections.chiliad.character import ChiliadCharacter, Level
+from projections.chiliad.character import ChiliadCharacter
 from projections.chiliad.gear import Result
 from projections.events.chiliad import ChiliadChecked
+from projections.events.wording import field_in_words
 from service.errors import Invalid
-from service.rules.chiliad.house_rules import BANDS, LEVELS, LevelRow
+from service.rules.chiliad.house_rules import BANDS
+from service.rules.chiliad.training import mech_operations
 from service.rules.command import Modifier, OwnCommand, Rating
 from service.rules.table import Table
-from service.rules.working import added
+from service.rules.working import Worked, added
 
 Trait = Literal["str", "sta", "agl", "dex", "pcn", "lck", "luck", "mech_operations"]
 
@@ -29,18 +31,11 @@ def check(table: Table, command: ChiliadCheck) -> None:
         raise Invalid("Give either an ability or a skill number.", field="ability")
     table.require_active(command.combatant, "combatant")
     table.open(command.combatant)
-    base = command.skill or 0
+    base, label = command.skill or 0, "skill"
     if command.ability:
-        person = table.sheet(command.combatant, ChiliadCharacter)
-        if command.ability == "mech_operations":
-            base = mech_operations(table, person)
-        else:
-            base = (
-                person.luck.current
-                if command.ability == "luck"
-                else getattr(person.abilities, command.ability)
-            )
-    target = added(base, (command.modifier, "modifier"), label=command.ability or "skill")
+        base = _trait(table, table.sheet(command.combatant, ChiliadCharacter), command.ability)
+        label = field_in_words(command.ability)
+    target = added(base, (command.modifier, "modifier"), label=label)
     roll_check(table, command.combatant, "check", target)
 
 
@@ -55,30 +50,23 @@ def grade(table: Table, roll: int, target: int) -> Result | None:
 
 
 def roll_check(
-    table: Table, key: str, purpose: str, target: tuple[int, str], *, more: bool = False
-) -> Result | None:
-    number, working = target
+    table: Table, key: str, purpose: str, target: Worked, *, more: bool = False
+) -> ChiliadChecked:
     roll = table.roll_die(purpose, 100, by=key, more=more)
-    result = grade(table, roll, number)
-    table.record(
-        ChiliadChecked(
-            combatant=key,
-            purpose=purpose,
-            roll=roll,
-            target_number=number,
-            result=result,
-            working=f"{roll} against {working}: {result or 'failure'}",
-        )
+    result = grade(table, roll, target.total)
+    checked = ChiliadChecked(
+        combatant=key,
+        purpose=purpose,
+        roll=roll,
+        target_number=target.total,
+        result=result,
+        working=f"{roll} against {target.working}: {result or 'failure'}",
     )
-    return result
+    table.record(checked)
+    return checked
 
 
-def level_row(table: Table, level: Level) -> LevelRow:
-    return next(row for row in table.rule(LEVELS) if row.level == level)
-
-
-def mech_operations(table: Table, person: ChiliadCharacter) -> int:
-    share = 4 if person.mech_operations == "unskilled" else 2
-    return (person.abilities.dex + person.abilities.pcn) // share + level_row(
-        table, person.mech_operations
-    ).bonus
+def _trait(table: Table, person: ChiliadCharacter, trait: Trait) -> int:
+    if trait == "mech_operations":
+        return mech_operations(table, person)
+    return person.luck.current if trait == "luck" else int(getattr(person.abilities, trait))

@@ -1,15 +1,18 @@
-"""Blows, the damage they do, and the conditions that follow from it."""
+"""Blows, and the damage table."""
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from projections.chiliad.character import ChiliadCharacter
 from projections.chiliad.gear import Result
-from projections.chiliad.machines import AREAS, Mech, Vehicle
-from projections.entity import Combatant, Condition
-from projections.events.chiliad import AreaSettled, StaminaLost, Wounded
+from projections.chiliad.machines import AREAS
+from projections.events.chiliad import StaminaLost, Wounded
 from service.dice.notation import parse
-from service.rules.chiliad.house_rules import DAMAGE
+from service.rules.chiliad.house_rules import DAMAGE, EXPLOSION_SR, FALL_SR, DamageRow, usual_damage
 from service.rules.table import Table
+from service.rules.working import Worked
+
+# Besides its damage, a blow can take an attack roll, a location and two malfunctions of two dice.
+_OTHER_DICE = 6
 
 
 class Blow(NamedTuple):
@@ -28,27 +31,6 @@ class Blow(NamedTuple):
     more: bool = False
 
 
-def roll_damage(
-    table: Table, blow: Blow, sr: int, column: Literal["stamina", "wounds"], purpose: str = ""
-) -> tuple[int, str]:
-    text = f"{sr + 1}d10" if column == "stamina" else f"{sr}d4" if sr else "0"
-    text = next((getattr(row, column) for row in table.rule(DAMAGE) if row.sr == sr), text)
-    total, working = table.roll_expression(
-        purpose or blow.prefix + column, parse(text), by=blow.by, more=blow.more
-    )
-    return max(total, 0), f"SR {sr}: {working}"
-
-
-def most_dice(table: Table, sr: int) -> int:
-    """The most that one blow of up to this SR can roll, with its location and malfunctions."""
-    rows = (
-        parse(row.stamina).dice + parse(row.wounds).dice
-        for row in table.rule(DAMAGE)
-        if row.sr <= sr
-    )
-    return max([2 * sr + 1, *rows]) + 6
-
-
 def hurt(table: Table, key: str, blow: Blow, sr: int) -> None:
     """Stamina, and wounds too above SR 0. The caller settles the condition."""
     lost, working = roll_damage(table, blow, sr, "stamina")
@@ -58,32 +40,36 @@ def hurt(table: Table, key: str, blow: Blow, sr: int) -> None:
         table.record(Wounded(**table.shift(key, "wound_boxes.current", -lost), working=working))
 
 
-def by_numbers(who: Combatant) -> tuple[Condition, str]:
-    if isinstance(who, ChiliadCharacter):
-        if not who.wound_boxes.current:
-            return "dead", "no wound boxes are left"
-        if not who.stamina.current:
-            return "unconscious", "no stamina is left"
-    if isinstance(who, Vehicle) and not who.wb.current:
-        return "destroyed", "no wound boxes are left"
-    if isinstance(who, Mech) and who.wrecked:
-        return "destroyed", "the head, the front torso or both legs have no wound boxes left"
-    return "active", "nothing vital is at 0"
+def roll_damage(
+    table: Table, blow: Blow, sr: int, column: Literal["stamina", "wounds"], purpose: str = ""
+) -> Worked:
+    rows = table.rule(DAMAGE)
+    expression = parse(getattr(_row(rows, sr), column))
+    purpose = purpose or blow.prefix + column
+    total, working = table.roll_expression(purpose, expression, by=blow.by, more=blow.more)
+    past = " (past the table's last row)" if sr >= len(rows) else ""
+    return Worked(max(total, 0), f"SR {sr}{past}: {working}")
 
 
-def settle(table: Table, before: Combatant) -> None:
-    now = table.open(before.id)
-    if isinstance(now, Mech) and isinstance(before, Mech):
-        for name in AREAS:
-            area, was = now.area(name), before.area(name)
-            # A status that the GM has set holds until the area's wound boxes change.
-            held = area.wb == was.wb and area.status != "blown_off"
-            if not held and (area.status == "working") != (area.wb.current > 0):
-                status = "working" if area.wb.current else "disabled"
-                table.record(
-                    AreaSettled(
-                        **table.set(now.id, f"areas.{name}.status", status),
-                        working="an area works while it has wound boxes",
-                    )
-                )
-    table.settle_condition(now.id, by_numbers(before)[0], *by_numbers(now))
+def dice_for_blow(table: Table, sr: int) -> int:
+    """The most that one blow of up to this SR can roll."""
+    return _most_dice(table.rule(DAMAGE), sr)[0] + _OTHER_DICE
+
+
+def dice_for_wreck(table: Table) -> int:
+    """Each of a mech's areas can be saved, tested and blown up. Its pilot can burn, then fall."""
+    sr = max(table.rule(EXPLOSION_SR), table.rule(FALL_SR))
+    wounds = _most_dice(table.rule(DAMAGE), sr)[1]
+    return len(AREAS) * (2 + wounds) + 2 * dice_for_blow(table, sr)
+
+
+def _row(rows: tuple[DamageRow, ...], sr: int) -> DamageRow:
+    return next((row for row in rows if row.sr == sr), None) or usual_damage(sr)
+
+
+@lru_cache(maxsize=256)
+def _most_dice(rows: tuple[DamageRow, ...], sr: int) -> tuple[int, int]:
+    """In both columns together, and in the wounds column."""
+    reached = [_row(rows, rank) for rank in range(sr + 1)]
+    counts = [(parse(row.stamina).dice, parse(row.wounds).dice) for row in reached]
+    return max(map(sum, counts)), max(wounds for _, wounds in counts)

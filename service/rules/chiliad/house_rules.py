@@ -69,14 +69,16 @@ class LevelRow(Input, frozen=True):
     actions: Rank
 
 
+def usual_damage(sr: int) -> DamageRow:
+    return DamageRow(sr, f"{sr + 1}d10", f"{sr}d4" if sr else "0")
+
+
 def _check_damage(rows: tuple[DamageRow, ...]) -> None:
-    check_keys([row.sr for row in rows], ())
     for number, row in enumerate(rows, 1):
-        if (
-            max(dice_in_row(number, text).dice for text in (row.stamina, row.wounds))
-            > _MOST_ROW_DICE
-        ):
-            raise bad_row(number, f"a cell rolls at most {_MOST_ROW_DICE} dice")
+        for cell in (row.stamina, row.wounds):
+            if dice_in_row(number, cell).dice > _MOST_ROW_DICE:
+                raise bad_row(number, f"a cell rolls at most {_MOST_ROW_DICE} dice")
+    check_spans([(row.sr, row.sr) for row in rows], 0, None)
 
 
 def _check_bands(rows: tuple[BandRow, ...]) -> None:
@@ -128,9 +130,9 @@ PR_CELLS = Rule[tuple[PrCell, ...]](
 DAMAGE = Rule[tuple[DamageRow, ...]](
     "damage",
     Annotated[tuple[DamageRow, ...], _ROWS],
-    tuple(DamageRow(sr, f"{sr + 1}d10", f"{sr}d4" if sr else "0") for sr in range(17)),
+    tuple(usual_damage(sr) for sr in range(17)),
     "default",
-    "Damage by SR. An SR with no row does (SR + 1) d10 stamina and SR d4 wounds.",
+    "Damage by SR, from 0. Past the last row: (SR + 1) d10 stamina and SR d4 wounds.",
     _check_damage,
 )
 BANDS = Rule[tuple[BandRow, ...]](
@@ -183,7 +185,9 @@ K_ON_C = Rule[bool]("k_on_c", bool, True, "default", "A C counts as a K.")
 K_ON_DOUBLES = Rule[bool](
     "k_on_doubles", bool, True, "default", "An attack roll of doubles is a K."
 )
-FLAT_ARMOR_LOSS = Rule[bool]("flat_armor_loss", bool, False, "published", "Every loss of AR is 1.")
+FLAT_ARMOR_LOSS = Rule[bool](
+    "flat_armor_loss", bool, False, "published", "A suit loses 1 AR to a C, not 2."
+)
 PILOT_BONUS_ACTION = Rule[bool](
     "pilot_bonus_action", bool, False, "ruling", "Mech Pilots get one more action at T and M."
 )

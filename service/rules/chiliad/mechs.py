@@ -1,20 +1,18 @@
-"""A hit on a MechTitan: where it lands, what is lost, and what becomes of the pilot."""
+"""A hit on a MechTitan: where it lands, and what is lost with an area."""
 
 from projections.chiliad.character import ChiliadCharacter
 from projections.chiliad.machines import AreaName, Mech
-from projections.events.chiliad import (
-    AmmoExploded,
-    BlownOff,
-    HitLocated,
-    PilotChanged,
-    PilotKilled,
-    Wounded,
-)
-from projections.events.common import spoken
+from projections.events.chiliad import AmmoExploded, BlownOff, HitLocated, Wounded
+from projections.events.wording import spoken
 from service.rules.chiliad.armor import strike_machine, strike_person
-from service.rules.chiliad.checks import mech_operations, roll_check
-from service.rules.chiliad.damage import Blow, roll_damage, settle
-from service.rules.chiliad.house_rules import EXPLOSION_PR, EXPLOSION_SR, FALL_SR, LOCATION
+from service.rules.chiliad.checks import roll_check
+from service.rules.chiliad.conditions import settle
+from service.rules.chiliad.damage import Blow, roll_damage
+from service.rules.chiliad.ejection import escape, kill
+from service.rules.chiliad.house_rules import EXPLOSION_PR, EXPLOSION_SR, LOCATION
+from service.rules.chiliad.hull import Hull
+from service.rules.chiliad.seats import pilot_of
+from service.rules.chiliad.training import mech_operations
 from service.rules.table import Table
 from service.rules.working import added
 
@@ -29,14 +27,6 @@ _INWARD: dict[AreaName, AreaName] = {
     "head": "front_torso",
 }
 _FROM_BEHIND: dict[AreaName, AreaName] = {"front_torso": "back_torso", "back_torso": "front_torso"}
-
-
-def pilot_of(table: Table, key: str) -> ChiliadCharacter | None:
-    link = table.sheet(key, Mech).pilot
-    found = table.entity(link) if link else None
-    if not isinstance(found, ChiliadCharacter) or found.retired:
-        return None
-    return table.sheet(found.id, ChiliadCharacter)
 
 
 def roll_location(table: Table, blow: Blow, *, from_behind: bool) -> tuple[AreaName, str]:
@@ -54,19 +44,68 @@ def strike_mech(table: Table, key: str, blow: Blow, aimed: AreaName, working: st
     if area != aimed:
         working += f"; the {spoken(aimed)} is gone, so the hit moves inward"
     table.record(HitLocated(target=key, area=area, working=working))
-    strike_machine(table, key, f"areas.{area}.", blow, sealed=before.sealed)
+    strike_machine(table, Hull.area(key, area), blow, sealed=before.sealed)
     aftermath(table, before, area, k=blow.k)
 
 
 def aftermath(table: Table, before: Mech, area: AreaName, *, k: bool) -> None:
+    """What follows from wounds to one area, up to the pilot's escape."""
+    _settle_area(table, before, area, k=k)
+    falls = table.sheet(before.id, Mech).wrecked and not before.wrecked
+    if falls and (pilot := _living_pilot(table, before.id)):
+        escape(table, before.id, pilot)
+
+
+def _settle_area(table: Table, before: Mech, area: AreaName, *, k: bool) -> None:
     key = before.id
-    _lose_area(table, before, area, k=k)
-    if (
-        not before.wrecked
-        and table.sheet(key, Mech).wrecked
-        and (pilot := _living_pilot(table, key))
-    ):
-        escape(table, key, pilot)
+    settle(table, before)
+    now = table.sheet(key, Mech).area(area)
+    if now.wb.current or not before.area(area).wb.current:
+        return
+    if k and not _part_is_saved(table, key):
+        change = table.set(key, f"areas.{area}.status", "blown_off")
+        table.record(BlownOff(**change, working="a K result"))
+    if now.ammo:
+        _test_ammo(table, key, area)
+
+
+def _part_is_saved(table: Table, key: str) -> bool:
+    pilot = pilot_of(table, key)
+    if not pilot or not pilot.mech_pilot or pilot.condition != "active":
+        return False
+    skill = added(mech_operations(table, pilot), label="Mech Operations")
+    return roll_check(table, pilot.id, "save_part", skill, more=True).result in ("H", "C")
+
+
+def _test_ammo(table: Table, key: str, area: AreaName) -> None:
+    pilot = _living_pilot(table, key)
+    if pilot:
+        luck = added(pilot.luck.current, label="current Luck")
+        if roll_check(table, pilot.id, "ammo_luck", luck, more=True).result:
+            return
+    why = "the Luck check failed" if pilot else "there is no pilot to check Luck"
+    table.record(AmmoExploded(**table.set(key, f"areas.{area}.ammo", False), working=why))
+    blast = Blow(table.rule(EXPLOSION_SR), table.rule(EXPLOSION_PR), prefix="explosion_", more=True)
+    if area == "head" and pilot:
+        _blast_pilot(table, pilot, blast)
+    if area in _INWARD:
+        _blast_structure(table, key, _INWARD[area], blast)
+
+
+def _blast_pilot(table: Table, pilot: ChiliadCharacter, blast: Blow) -> None:
+    if pilot.armor and pilot.armor.smart_suit:
+        strike_person(table, pilot.id, blast)
+    else:
+        kill(table, pilot.id, "the head explodes around a pilot with no SmartSuit")
+
+
+def _blast_structure(table: Table, key: str, next_inward: AreaName, blast: Blow) -> None:
+    """It is already inside the armor, and can set off the area that it reaches."""
+    before = table.sheet(key, Mech)
+    area = _still_there(before, next_inward)
+    lost, working = roll_damage(table, blast, blast.sr, "wounds", "explosion")
+    table.record(Wounded(**table.shift(key, f"areas.{area}.wb.current", -lost), working=working))
+    _settle_area(table, before, area, k=False)
 
 
 def _still_there(mech: Mech, area: AreaName) -> AreaName:
@@ -78,83 +117,3 @@ def _still_there(mech: Mech, area: AreaName) -> AreaName:
 def _living_pilot(table: Table, key: str) -> ChiliadCharacter | None:
     pilot = pilot_of(table, key)
     return pilot if pilot and pilot.condition != "dead" else None
-
-
-def _lose_area(table: Table, before: Mech, area: AreaName, *, k: bool) -> None:
-    key = before.id
-    settle(table, before)
-    now = table.sheet(key, Mech).area(area)
-    if now.wb.current or not before.area(area).wb.current:
-        return
-    if k and not _part_is_saved(table, key):
-        table.record(
-            BlownOff(**table.set(key, f"areas.{area}.status", "blown_off"), working="a K result")
-        )
-    if now.ammo:
-        pilot = _living_pilot(table, key)
-        if not pilot or not roll_check(
-            table, pilot.id, "ammo_luck", added(pilot.luck.current, label="current Luck"), more=True
-        ):
-            _explode(table, key, area, pilot)
-
-
-def _part_is_saved(table: Table, key: str) -> bool:
-    pilot = pilot_of(table, key)
-    if not pilot or not pilot.mech_pilot or pilot.condition != "active":
-        return False
-    skill = added(mech_operations(table, pilot), label="Mech Operations")
-    return roll_check(table, pilot.id, "save_part", skill, more=True) in ("H", "C")
-
-
-def _explode(table: Table, key: str, area: AreaName, pilot: ChiliadCharacter | None) -> None:
-    why = "the Luck check failed" if pilot else "there is no pilot to check Luck"
-    table.record(AmmoExploded(**table.set(key, f"areas.{area}.ammo", False), working=why))
-    blast = Blow(table.rule(EXPLOSION_SR), table.rule(EXPLOSION_PR), prefix="explosion_", more=True)
-    if area == "head" and pilot:
-        if pilot.armor and pilot.armor.smart_suit:
-            strike_person(table, pilot.id, blast)
-        else:
-            _kill(table, pilot.id, "the head explodes around a pilot with no SmartSuit")
-    if area in _INWARD:
-        before = table.sheet(key, Mech)
-        inner = _still_there(before, _INWARD[area])
-        lost, working = roll_damage(table, blast, blast.sr, "wounds", "explosion")
-        table.record(
-            Wounded(**table.shift(key, f"areas.{inner}.wb.current", -lost), working=working)
-        )
-        _lose_area(table, before, inner, k=False)
-
-
-def escape(table: Table, key: str, pilot: ChiliadCharacter) -> None:
-    chance, label = pilot.luck.current, "current Luck"
-    if pilot.mech_pilot and (skill := mech_operations(table, pilot)) > chance:
-        chance, label = skill, "Mech Operations"
-    if roll_check(table, pilot.id, "eject", added(chance, label=label), more=True):
-        table.record(PilotChanged(**table.set(key, "pilot", None), working="ejected"))
-    elif pilot.armor and pilot.armor.smart_suit and pilot.condition == "active":
-        jump_clear(table, key, pilot)
-    else:
-        _kill(table, pilot.id, "the ejection fails")
-
-
-def jump_clear(table: Table, key: str, pilot: ChiliadCharacter) -> None:
-    agility = added(
-        pilot.abilities.agl, (0 if pilot.mech_pilot else -30, "not a Mech Pilot"), label="AGL"
-    )
-    if not roll_check(table, pilot.id, "jump", agility, more=True):
-        _kill(table, pilot.id, "buried under the mech")
-        return
-    table.record(PilotChanged(**table.set(key, "pilot", None), working="jumped clear"))
-    if not (pilot.armor and pilot.armor.has_working("thrust_engines")):
-        fall = Blow(table.rule(FALL_SR), 0, prefix="fall_", more=True)
-        strike_person(table, pilot.id, fall, ignore_armor=True)
-
-
-def _kill(table: Table, key: str, working: str) -> None:
-    before = table.sheet(key, ChiliadCharacter)
-    table.record(
-        PilotKilled(
-            **table.shift(key, "wound_boxes.current", -before.wound_boxes.max), working=working
-        )
-    )
-    settle(table, before)

@@ -1,7 +1,7 @@
 """Chiliad sheets as a GM writes them."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
@@ -94,6 +94,8 @@ class MechSheet(Sheet, frozen=True, kw_only=True, tag="mech"):
     sealed: bool = True
     # Each area given here replaces the chassis's own.
     areas: dict[AreaName, AreaSheet] = {}
+
+    stands_for: ClassVar[Mapping[str, str]] = {"chassis": "areas"}
 
     def named(self) -> Mapping[str, str]:
         return {"pilot": self.pilot} if self.pilot else {}

@@ -4,7 +4,9 @@ from typing import Literal
 
 from projections import fields
 from projections.chiliad.character import ChiliadCharacter
-from projections.chiliad.machines import AREAS, AreaName, Mech
+from projections.chiliad.gear import ChiliadArmor
+from projections.chiliad.machines import AREAS, Area, AreaName, Mech
+from projections.entity import Combatant
 from projections.events.chiliad import (
     AmmoLoaded,
     ChiliadRestored,
@@ -14,7 +16,9 @@ from projections.events.chiliad import (
     Wounded,
 )
 from service.errors import Conflict, Invalid
-from service.rules.chiliad.damage import settle
+from service.rules.chiliad.conditions import settle
+from service.rules.chiliad.damage import dice_for_wreck
+from service.rules.chiliad.hull import Hull
 from service.rules.chiliad.mechs import aftermath
 from service.rules.command import Amount, Slug, TargetCommand
 from service.rules.table import Table
@@ -65,12 +69,10 @@ def damage(table: Table, command: ChiliadDamage) -> None:
         raise Invalid("A machine has no stamina.", field="to")
     pool = f"areas.{command.area}.wb" if command.area else "wound_boxes" if person else "wb"
     event, pool = (StaminaLost, "stamina") if command.to == "stamina" else (Wounded, pool)
-    table.record(
-        event(
-            **table.shift(before.id, f"{pool}.current", -command.amount), working="by the GM's word"
-        )
-    )
+    change = table.shift(before.id, f"{pool}.current", -command.amount)
+    table.record(event(**change, working="by the GM's word"))
     if isinstance(before, Mech) and command.area:
+        table.reserve_dice(dice_for_wreck(table))
         aftermath(table, before, command.area, k=False)
     else:
         settle(table, before)
@@ -89,28 +91,34 @@ def heal(table: Table, command: ChiliadHeal) -> None:
 
 def repair(table: Table, command: ChiliadRepair) -> None:
     before = table.open(command.target)
-    key, paths = before.id, [""]
-    if isinstance(before, Mech):
-        paths = [f"areas.{name}." for name in AREAS if command.area in (None, name)]
-    elif command.area:
-        raise Invalid("Only a mech has areas.", field="area")
-    elif isinstance(before, ChiliadCharacter):
-        paths = ["armor."] if before.armor else []
-    what = "systems" if command.system else command.what
-    for path in paths:
-        part = fields.read(before, path.rstrip("."))
-        if what in ("all", "ar"):
-            _restore(table, key, f"{path}ar", "AR", command.amount)
-        if what in ("all", "structure") and path != "armor.":
-            _restore(table, key, f"{path}wb", "WB", command.amount)
-        left = tuple(name for name in part.malfunctions if command.system not in (None, name))
-        if what in ("all", "systems") and left != part.malfunctions:
-            table.record(SystemsRepaired(**table.set(key, f"{path}malfunctions", left)))
-        if what in ("all", "ammo") and isinstance(before, Mech) and part.magazine and not part.ammo:
-            table.record(AmmoLoaded(**table.set(key, f"{path}ammo", True)))
-    if table.open(key) == before:
+    for hull in _hulls(before, command.area):
+        _repair_hull(table, hull, command)
+    if table.open(before.id) == before:
         raise Conflict(f"{before.name} has nothing of that kind to repair.", field="target")
     settle(table, before)
+
+
+def _hulls(target: Combatant, area: AreaName | None) -> list[Hull]:
+    if isinstance(target, Mech):
+        return [Hull.area(target.id, name) for name in AREAS if area in (None, name)]
+    if area:
+        raise Invalid("Only a mech has areas.", field="area")
+    if isinstance(target, ChiliadCharacter):
+        return [Hull.suit(target.id)] if target.armor else []
+    return [Hull(target.id)]
+
+
+def _repair_hull(table: Table, hull: Hull, command: ChiliadRepair) -> None:
+    part, what = hull.read(table), "systems" if command.system else command.what
+    if what in ("all", "ar"):
+        _restore(table, hull.key, hull.field("ar"), "AR", command.amount)
+    if what in ("all", "structure") and not isinstance(part, ChiliadArmor):
+        _restore(table, hull.key, hull.field("wb"), "WB", command.amount)
+    left = tuple(name for name in part.malfunctions if command.system not in (None, name))
+    if what in ("all", "systems") and left != part.malfunctions:
+        table.record(SystemsRepaired(**table.set(hull.key, hull.field("malfunctions"), left)))
+    if what in ("all", "ammo") and isinstance(part, Area) and part.magazine and not part.ammo:
+        table.record(AmmoLoaded(**table.set(hull.key, hull.field("ammo"), True)))
 
 
 def spend_luck(table: Table, command: ChiliadSpendLuck) -> None:
@@ -121,9 +129,8 @@ def spend_luck(table: Table, command: ChiliadSpendLuck) -> None:
 
 
 def restore_luck(table: Table, command: ChiliadRestoreLuck) -> None:
-    _restore(
-        table, table.sheet(command.target, ChiliadCharacter).id, "luck", "Luck", command.amount
-    )
+    person = table.sheet(command.target, ChiliadCharacter)
+    _restore(table, person.id, "luck", "Luck", command.amount)
 
 
 def _restore(table: Table, key: str, field: str, what: str, amount: int | None) -> None:

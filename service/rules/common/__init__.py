@@ -4,7 +4,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from service.rules.command import Play
-from service.rules.common import arrivals, clock, encounters, house_rules, rolls, sheets
+from service.rules.common import (
+    adjustments,
+    arrivals,
+    clock,
+    encounters,
+    house_rules,
+    rolls,
+    sheets,
+)
 from service.rules.table import Table
 
 COMMANDS: Mapping[type[Play], Callable[[Table, Any], None]] = {
@@ -15,7 +23,7 @@ COMMANDS: Mapping[type[Play], Callable[[Table, Any], None]] = {
     arrivals.SetVisibility: arrivals.set_visibility,
     sheets.EditSheet: sheets.edit_sheet,
     sheets.ChangeGear: sheets.change_gear,
-    sheets.Adjust: sheets.adjust,
+    adjustments.Adjust: adjustments.adjust,
     rolls.Roll: rolls.roll,
     clock.AdvanceTime: clock.advance_time,
     house_rules.SetHouseRule: house_rules.set_house_rule,

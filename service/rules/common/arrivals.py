@@ -16,9 +16,10 @@ from projections.events.common import (
 )
 from projections.state import State
 from projections.vocabulary import type_of
-from service.errors import Conflict, Invalid, Refusal, Unknown
+from service.errors import Conflict, Invalid, Unknown
 from service.rules.command import CombatantCommand, Name, Play, Sheet, Slug, slug_of
 from service.rules.common.encounters import withdraw
+from service.rules.reading import under
 from service.rules.ruleset import Identity
 from service.rules.table import Table
 
@@ -47,7 +48,7 @@ class AddCombatant(Play, Generic[S], frozen=True, kw_only=True, tag="add_combata
         if self.count == 1:
             return {stem: self.name}
         numbers = range(self.first or 1, (self.first or 1) + self.count)
-        return {f"{stem[:72].strip('-_')}-{n}": f"{self.name[:192]} {n}" for n in numbers}
+        return {_numbered(stem, n): f"{self.name[:192]} {n}" for n in numbers}
 
 
 class ChangeOwner(CombatantCommand, frozen=True, kw_only=True, tag="change_owner"):
@@ -82,12 +83,13 @@ def with_free_ids(command: AddCombatant[Any], state: State) -> AddCombatant[Any]
     if len(taken) + command.count > MOST_COMBATANTS:
         raise Conflict(f"A campaign holds at most {MOST_COMBATANTS:,} combatants.")
     stem = command.id or slug_of(command.name, "combatant")
-    suffixes = (key.removeprefix(f"{stem}-") for key in taken if key.startswith(f"{stem}-"))
+    prefix = _numbered(stem, "")
+    suffixes = (key.removeprefix(prefix) for key in taken if key.startswith(prefix))
     highest = max((int(n) for n in suffixes if n.isdigit() and len(n) < 6), default=0)
     if command.count > 1:
         return replace(command, id=stem, first=command.first or highest + 1)
     if command.id is None and stem in taken:
-        return replace(command, id=f"{stem}-{max(highest, 1) + 1}")
+        return replace(command, id=_numbered(stem, max(highest, 1) + 1))
     return replace(command, id=stem)
 
 
@@ -97,6 +99,11 @@ def add_combatant(table: Table, command: AddCombatant[Any]) -> None:
     for key in arrivals:
         if table.entity(key) is not None:
             raise Conflict(f"There is already a combatant with the id “{key}”.", field="id")
+    if command.count > 1 and (shared := command.sheet.named()):
+        field = next(iter(shared))
+        raise Invalid(f"Several cannot share one {field}.", field=f"sheet.{field}")
+    first, *others = arrivals.values()
+    group = f"{first} {'to' if len(others) > 1 else 'and'} {others[-1]}" if others else ""
     for key, name in arrivals.items():
         table.context.named.append(key)
         identity: Identity = {
@@ -109,7 +116,8 @@ def add_combatant(table: Table, command: AddCombatant[Any]) -> None:
         # Advice that `enlist` records quotes the numbers of someone who has no sheet yet.
         with table.foreseeing(key, name, command.visibility):
             combatant = enlist(table, command.sheet, identity)
-            table.record(CombatantAdded(**table.rewrite(key, "", combatant)))
+            table.record(CombatantAdded(**table.rewrite(key, "", combatant), group=group))
+            table.ruleset.arrive(table, key)
 
 
 def enlist(table: Table, sheet: Sheet, identity: Identity, field: str = "sheet") -> Combatant:
@@ -120,10 +128,8 @@ def enlist(table: Table, sheet: Sheet, identity: Identity, field: str = "sheet")
     for key in sheet.named().values():
         if table.entity(key) is not None:
             table.open(key)
-    try:
+    with under(field):
         return ruleset.enlist(table, sheet, identity)
-    except Refusal as error:
-        raise error.within(field) from None
 
 
 def change_owner(table: Table, command: ChangeOwner) -> None:
@@ -148,6 +154,11 @@ def set_visibility(table: Table, command: SetVisibility) -> None:
     table.context.kind = "reveal"
     change = table.set(command.combatant, "visibility", command.visibility)
     table.record(VisibilityChanged(**change))
+
+
+def _numbered(stem: str, number: int | str) -> str:
+    """The stem is cut short enough to leave an id of legal length."""
+    return f"{stem[:72].strip('-_')}-{number}"
 
 
 def _require_member(table: Table, member: str | None) -> None:

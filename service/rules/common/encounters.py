@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from projections.encounter import ENCOUNTER, Encounter, Fighter
 from projections.entity import Combatant
 from projections.events.common import (
+    UNNAMED_ENCOUNTER,
     EncounterEnded,
     EncounterStarted,
     FighterJoined,
@@ -34,7 +35,7 @@ class StartEncounter(GameCommand, frozen=True, kw_only=True, tag="start_encounte
     """Begins a fight and settles initiative. Typed dice go under `initiative:ID`."""
 
     sides: Annotated[dict[Name, list[Slug]], Meta(min_length=1, max_length=20)]
-    name: Name = "Encounter"
+    name: Name = UNNAMED_ENCOUNTER
 
     def named(self) -> Mapping[str, str]:
         return {
@@ -127,9 +128,9 @@ def next_turn(table: Table, command: NextTurn) -> None:
 
 def end_encounter(table: Table, command: EndEncounter) -> None:
     encounter = _running(table)
-    _end_turn(table)
+    _end_turn(table, closing=True)
     for key in sorted(encounter.fighters):
-        _exit(table, key)
+        _exit(table, key, closing=True)
     table.record(EncounterEnded(**table.rewrite(ENCOUNTER, "", Encounter()), name=encounter.name))
 
 
@@ -149,10 +150,11 @@ def _enter(table: Table, key: str, side: str) -> None:
         table.record(FighterJoined(**change, combatant=key))
 
 
-def _exit(table: Table, key: str) -> None:
+def _exit(table: Table, key: str, *, closing: bool = False) -> None:
     with table.apart(key):
         table.ruleset.leave_encounter(table, key)
-        table.record(FighterLeft(**table.set(ENCOUNTER, f"fighters.{key}", None), combatant=key))
+        change = table.set(ENCOUNTER, f"fighters.{key}", None)
+        table.record(FighterLeft(**change, combatant=key, closing=closing))
 
 
 def _roll_initiative(table: Table, key: str) -> None:
@@ -180,12 +182,14 @@ def _begin_turn(table: Table, key: str) -> None:
         table.ruleset.begin_turn(table, key)
 
 
-def _end_turn(table: Table) -> list[str]:
+def _end_turn(table: Table, *, closing: bool = False) -> list[str]:
     """Returns those who are still to act this round."""
     if (key := _whose_turn(table.encounter)) is None:
         return []
     with table.apart(key):
-        table.record(TurnEnded(**table.set(ENCOUNTER, "turn", None), combatant=key))
+        table.record(
+            TurnEnded(**table.set(ENCOUNTER, "turn", None), combatant=key, closing=closing)
+        )
     order = [fighter.id for fighter in table.encounter.order]
     return order[order.index(key) + 1 :]
 

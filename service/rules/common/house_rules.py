@@ -4,12 +4,12 @@ from typing import Any
 
 from projections.campaign import GEAR, Gear, rule_key
 from projections.events.common import CatalogueChanged, HouseRuleChanged
-from service.errors import Invalid, Refusal, Unknown
+from service.errors import Invalid, Unknown
 from service.rules.catalogue import Shelf, label_of
 from service.rules.command import GameCommand, Name
 from service.rules.common.encounters import SKIP_FALLEN
 from service.rules.house_rule import Rule
-from service.rules.reading import read_as, suggestion
+from service.rules.reading import read_as, suggestion, under
 from service.rules.ruleset import Ruleset
 from service.rules.table import Table
 
@@ -75,11 +75,9 @@ def add_gear(table: Table, command: AddGear) -> None:
     if not label_of(command.name):
         raise Invalid("The name needs a letter or a digit.", field="name")
     item = read_as(command.item, shelf.shape, "item")
-    try:
-        if shelf.check:
-            shelf.check(item)
-    except Refusal as error:
-        raise error.within("item") from None
+    if shelf.check:
+        with under("item"):
+            shelf.check(table, item)
     entry = {"name": command.name, "item": item}
     change = table.rewrite(GEAR, f"items.{shelf.key(command.name)}", entry)
     table.record(CatalogueChanged(**change, name=command.name))

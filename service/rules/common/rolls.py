@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from projections.events.common import ExpressionRolled
 from service.dice.notation import parse
-from service.errors import Invalid
 from service.rules.command import GameCommand, Notation, Slug
+from service.rules.reading import under
 from service.rules.table import Table
 
 
@@ -22,10 +22,8 @@ class Roll(GameCommand, frozen=True, kw_only=True, tag="roll"):
 
 
 def roll(table: Table, command: Roll) -> None:
-    try:
+    with under("expression"):
         expression = parse(command.expression, effect_die=table.ruleset.effect_die(table))
-    except Invalid as error:
-        raise error.within("expression") from None
     if command.combatant is not None:
         # Its modifiers are likely to come from the combatant's sheet.
         table.open(command.combatant)

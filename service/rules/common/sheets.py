@@ -3,30 +3,19 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta
 
 from projections import fields
 from projections.entity import Combatant
-from projections.events.common import Adjusted, GearChanged, SheetEdited
-from projections.fields import NoSuchField, as_json
+from projections.events.common import GearChanged, SheetEdited
 from projections.vocabulary import union_of
 from service.errors import Invalid
-from service.rules.command import CombatantCommand, Name, Reason, Sheet
+from service.rules.command import CombatantCommand, Name, Sheet
 from service.rules.common.arrivals import enlist
-from service.rules.reading import invalid, read_as, suggestion
+from service.rules.reading import read_as
+from service.rules.ruleset import Identity
+from service.rules.settling import settle
 from service.rules.table import Table
-
-_LARGEST_NUMBER = 1_000_000
-_SET_ELSEWHERE = {
-    "id": "nothing: an id is for good",
-    "kind": "nothing: add a new combatant",
-    "arrived": "nothing",
-    "name": "edit_sheet",
-    "owner": "change_owner",
-    "visibility": "set_visibility",
-    "retired": "retire or recall",
-}
 
 
 class EditSheet(CombatantCommand, frozen=True, kw_only=True, tag="edit_sheet"):
@@ -42,33 +31,26 @@ class ChangeGear(CombatantCommand, frozen=True, kw_only=True, tag="change_gear")
     gear: Annotated[dict[str, Any], Meta(min_length=1)]
 
 
-class Adjust(CombatantCommand, frozen=True, kw_only=True, tag="adjust"):
-    """The GM sets any number or condition, by its path: `{"armor.ar.current": 5}`."""
-
-    set: Annotated[dict[Name, Any], Meta(min_length=1, max_length=100)]
-    reason: Reason
-
-
 def edit_sheet(table: Table, command: EditSheet) -> None:
     before = table.open(command.combatant)
-    written = as_json(table.ruleset.sheet_of(before))
     if command.sheet.get("kind", before.kind) != before.kind:
         raise Invalid("A sheet cannot change its kind.", field="sheet.kind")
-    with table.rehearsal():
-        unhurt = _enlist(table, before, written, "sheet")
-    edited = _enlist(table, before, _merged(written, command.sheet), "sheet")
+    unhurt = as_if_unhurt(table, before, "sheet")
+    edited = _enlist(
+        table, before, _patched(table.ruleset.sheet_of(before), command.sheet), "sheet"
+    )
     changes = list(fields.differences(unhurt, edited))
     if command.name not in (None, before.name):
-        changes.append(("name", before.name, command.name))
+        changes.insert(0, ("name", before.name, command.name))
     if not changes:
         raise Invalid("The sheet already says that.", field="sheet")
     # A pool's size goes first, since it bounds what is left in the pool.
     for field, old, new in sorted(changes, key=lambda change: change[0].endswith(".current")):
-        now = table.open(before.id)
-        if isinstance(old, int) and isinstance(new, int) and not isinstance(new, bool):
-            new = fields.clamp(now, field, fields.read(now, field) + new - old)
+        if type(old) is int and type(new) is int:
+            # A number moves by as much as the sheet's did, so damage and adjustments stay.
+            new = table.shift(before.id, field, new - old)["after"]
         table.record(SheetEdited(**table.rewrite(before.id, field, new)))
-    table.ruleset.settle(table, before)
+    settle(table, before)
 
 
 def change_gear(table: Table, command: ChangeGear) -> None:
@@ -80,74 +62,19 @@ def change_gear(table: Table, command: ChangeGear) -> None:
                 f"{before.name}'s gear is: {', '.join(slots) or 'changed with edit_sheet'}.",
                 field=f"gear.{slot}",
             )
-    written = {**as_json(table.ruleset.sheet_of(before)), **command.gear}
+    as_if_unhurt(table, before, "gear")
+    written = {**fields.as_json(table.ruleset.sheet_of(before)), **command.gear}
     kept = {slot: value for slot, value in written.items() if value is not None}
     equipped = _enlist(table, before, kept, "gear")
     for slot in command.gear:
         table.record(GearChanged(**table.rewrite(before.id, slot, getattr(equipped, slot))))
-    table.ruleset.settle(table, before)
+    settle(table, before)
 
 
-def adjust(table: Table, command: Adjust) -> None:
-    before = table.open(command.combatant)
-    for field, value in command.set.items():
-        _set_by_fiat(table, before.id, field, value, command.reason)
-    for field in command.set:
-        if field.endswith(".max"):
-            _trim_pool(table, before.id, field.removesuffix("max") + "current", command)
-    after = table.open(before.id)
-    for field, _, value in fields.differences(before, after):
-        _check_bounds(after, field, value)
+def as_if_unhurt(table: Table, combatant: Combatant, field: str) -> Combatant:
+    """The combatant as its own sheet would make it. Refuses one that no sheet could make."""
     with table.rehearsal():
-        _enlist(table, after, as_json(table.ruleset.sheet_of(after)), "set")
-    if "condition" not in command.set:
-        table.ruleset.settle(table, before)
-
-
-def _set_by_fiat(table: Table, key: str, field: str, value: object, reason: str) -> None:
-    place = f"set.{field}"
-    if field in _SET_ELSEWHERE:
-        raise Invalid(f"To change {field}, use {_SET_ELSEWHERE[field]}.", field=place)
-    combatant = table.open(key)
-    if field in combatant.links and isinstance(value, str):
-        table.open(table.name(value, place).id)
-    try:
-        table.record(Adjusted(**table.rewrite(key, field, value), reason=reason))
-    except NoSuchField:
-        hint = suggestion(field, dict(_leaves(as_json(combatant))))
-        raise Invalid(f"{combatant.name} has no field “{field}”.{hint}", field=place) from None
-    except msgspec.ValidationError as error:
-        raise Invalid(invalid(error).detail, field=place) from None
-
-
-def _trim_pool(table: Table, key: str, field: str, command: Adjust) -> None:
-    combatant = table.open(key)
-    try:
-        left = fields.read(combatant, field)
-    except NoSuchField:
-        return
-    if field not in command.set and (trimmed := fields.clamp(combatant, field, left)) != left:
-        _set_by_fiat(table, key, field, trimmed, command.reason)
-
-
-def _check_bounds(combatant: Combatant, field: str, value: object) -> None:
-    for path, number in _leaves(value, field):
-        if isinstance(number, bool) or not isinstance(number, int):
-            continue
-        least, most = fields.bounds(combatant, path)
-        least = -_LARGEST_NUMBER if least is None else least
-        most = _LARGEST_NUMBER if most is None else most
-        if not least <= number <= most:
-            raise Invalid(f"{path} must be from {least} to {most}.", field=f"set.{path}")
-
-
-def _leaves(value: object, path: str = "") -> list[tuple[str, object]]:
-    if isinstance(value, list) and all(isinstance(item, dict) and "id" in item for item in value):
-        value = {item["id"]: item for item in value}
-    if not isinstance(value, dict):
-        return [(path, value)]
-    prefix = f"{path}." if path else ""
-    return [leaf for key, item in value.items() for leaf in _leaves(item, prefix + key)]
+        return _enlist(table, combatant, fields.as_json(table.ruleset.sheet_of(combatant)), field)
 
 
 def _enlist(table: Table, like: Combatant, written: object, field: str) -> Combatant:
@@ -155,18 +82,22 @@ def _enlist(table: Table, like: Combatant, written: object, field: str) -> Comba
     for place, key in sheet.named().items():
         if key not in (getattr(like, link) for link in like.links):
             table.name(key, f"{field}.{place}")
-    return enlist(
-        table,
-        sheet,
-        {
-            "id": like.id,
-            "name": like.name,
-            "owner": like.owner,
-            "visibility": like.visibility,
-            "arrived": like.arrived or 0,
-        },
-        field,
+    identity = Identity(
+        id=like.id,
+        name=like.name,
+        owner=like.owner,
+        visibility=like.visibility,
+        arrived=like.arrived or 0,
     )
+    return enlist(table, sheet, identity, field)
+
+
+def _patched(sheet: Sheet, patch: Mapping[str, Any]) -> object:
+    written = fields.as_json(sheet)
+    for field, stale in sheet.stands_for.items():
+        if patch.get(field) not in (None, written.get(field)):
+            written.pop(stale, None)
+    return _merged(written, patch)
 
 
 def _merged(old: object, patch: object) -> object:

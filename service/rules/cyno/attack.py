@@ -10,7 +10,7 @@ from service.rules.cyno.health import lose_dp
 from service.rules.cyno.house_rules import MISS_AT, PENETRATES_OVER
 from service.rules.table import Table
 from service.rules.weapons import choose_weapon
-from service.rules.working import added
+from service.rules.working import Worked, added
 
 
 class CynoAttack(AttackCommand, frozen=True, kw_only=True, tag="cyno.attack"):
@@ -32,16 +32,9 @@ def attack(table: Table, command: CynoAttack) -> None:
         return
     target = table.sheet(command.target, CynoCharacter)
     result = _penetrate(table, target.id, target.armor, weapon, strike) if target.armor else "total"
-    if result == "none":
-        return
-    rolled, working = table.roll_expression("damage", parse(weapon.damage), by=attacker.id)
-    damage = max(rolled, 0)
-    if rolled < 0:
-        working += ", which counts as 0"
-    if result == "vibration":
-        damage //= 2
-        working += f"; vibration does half, rounded down: {damage}"
-    lose_dp(table, target.id, damage, "attack", working)
+    if result != "none":
+        damage, working = _roll_damage(table, attacker.id, weapon, result)
+        lose_dp(table, target.id, damage, "attack", working)
 
 
 def _strike(table: Table, command: CynoAttack, weapon: CynoWeapon) -> int | None:
@@ -51,7 +44,7 @@ def _strike(table: Table, command: CynoAttack, weapon: CynoWeapon) -> int | None
     miss_at, defense = table.rule(MISS_AT), None
     lands = strike > miss_at
     working = f"strike {working}, {'over' if lands else 'not over'} {miss_at}"
-    if lands and command.defense is not None:
+    if lands and command.defense is not None and table.can_defend(command.target):
         table.open(command.target)
         face = table.roll_die("defense", 20, by=command.target)
         defense, parry = added(face, (command.defense, "bonus"))
@@ -97,3 +90,14 @@ def _penetrate(
         )
     )
     return result
+
+
+def _roll_damage(table: Table, attacker: str, weapon: CynoWeapon, result: Penetration) -> Worked:
+    rolled, working = table.roll_expression("damage", parse(weapon.damage), by=attacker)
+    damage = max(rolled, 0)
+    if rolled < 0:
+        working += ", which counts as 0"
+    if result == "vibration":
+        damage //= 2
+        working += f"; vibration does half, rounded down: {damage}"
+    return Worked(damage, working)

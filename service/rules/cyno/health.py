@@ -35,9 +35,11 @@ def heal(table: Table, command: CynoHeal) -> None:
     before = table.sheet(command.target, CynoCharacter)
     if before.condition == "dead":
         table.refuse(f"{before.name} is dead and cannot be healed.", "target")
-    amount = command.amount or before.dp.max - before.dp.current
-    table.record(DpHealed(**table.shift(before.id, "dp.current", amount)))
-    settle(table, before)
+    if missing := before.dp.max - before.dp.current:
+        amount = command.amount or missing
+        change = table.shift(before.id, "dp.current", amount)
+        table.record(DpHealed(**change, working=f"healing restores up to {amount}"))
+        settle(table, before)
 
 
 def stabilise(table: Table, command: CynoStabilise) -> None:
@@ -78,10 +80,15 @@ def settle(table: Table, before: CynoCharacter) -> None:
         return "dead" if points <= dead_at else "coma" if points <= 0 else "active"
 
     line = {"dead": f"{dead_at} or less", "coma": "0 or less", "active": "over 0"}[by_numbers(dp)]
-    table.settle_condition(key, by_numbers(before.dp.current), by_numbers(dp), f"{dp} DP is {line}")
+    was = by_numbers(before.dp.current)
+    if was == "dead" and dp < before.dp.current:
+        # Someone alive past the line, because the GM or a house rule moved it, dies of any loss.
+        was = "coma"
+    table.settle_condition(key, was, by_numbers(dp), f"{dp} DP is {line}")
 
     now = table.sheet(key, CynoCharacter)
-    if now.stabilised and (now.condition != "coma" or dp < before.dp.current):
+    hurt_again = dp < before.dp.current and not table.decreed(key, "stabilised")
+    if now.stabilised and (now.condition != "coma" or hurt_again):
         table.record(CynoStabilityEnded(**table.set(key, "stabilised", False)))
     if now.coma_minutes and now.condition != "coma":
         table.record(ComaTimed(**table.set(key, "coma_minutes", 0)))

@@ -10,6 +10,7 @@ from service.dice.notation import parse
 from service.errors import Invalid
 from service.rules.catalogue import Shelf
 from service.rules.command import Amount, Input, Modifier, Name, Notation, Rating, Sheet, Slug
+from service.rules.reading import under
 from service.rules.ruleset import Identity
 from service.rules.table import Table
 from service.rules.weapons import identify
@@ -38,13 +39,12 @@ class CynoSheet(Sheet, frozen=True, kw_only=True, tag="cyno"):
     weapons: Annotated[tuple[Name | CynoWeaponSheet, ...], Meta(max_length=50)] = ()
 
 
-def check_weapon(weapon: CynoWeaponSheet) -> None:
-    try:
-        dice = parse(weapon.damage).dice
-    except Invalid as error:
-        raise error.within("damage") from None
-    if dice > _MOST_DAMAGE_DICE:
-        raise Invalid(f"A weapon rolls at most {_MOST_DAMAGE_DICE:,} dice.", field="damage")
+def _damage_of(weapon: CynoWeaponSheet) -> str:
+    with under("damage"):
+        expression = parse(weapon.damage)
+        if expression.dice > _MOST_DAMAGE_DICE:
+            raise Invalid(f"A weapon rolls at most {_MOST_DAMAGE_DICE:,} dice.")
+    return expression.text
 
 
 WEAPONS = Shelf(
@@ -58,7 +58,7 @@ WEAPONS = Shelf(
         "club": CynoWeaponSheet(damage="1d4", penetration=8),
         "spiked club": CynoWeaponSheet(damage="1d6", penetration=12),
     },
-    check_weapon,
+    lambda _table, weapon: _damage_of(weapon),
 )
 ARMOR = Shelf(
     "armor",
@@ -74,8 +74,8 @@ ARMOR = Shelf(
 
 def enlist(table: Table, sheet: CynoSheet, identity: Identity) -> CynoCharacter:
     weapons: list[CynoWeapon] = []
-    for position, entry in enumerate(sheet.weapons):
-        weapons.append(_weapon(table, entry, weapons, f"weapons[{position}]"))
+    for entry in sheet.weapons:
+        weapons.append(_weapon(table, entry, weapons))
     return CynoCharacter(
         **identity,
         dp=Pool.full(sheet.dp),
@@ -101,21 +101,13 @@ def sheet_of(character: CynoCharacter) -> CynoSheet:
 def _armor(table: Table, entry: str | CynoArmorSheet | None) -> CynoArmor | None:
     if entry is None:
         return None
-    name, armor = (
-        ARMOR.find(table, entry, "armor") if isinstance(entry, str) else (entry.name, entry)
-    )
-    return CynoArmor(name, armor.vp, armor.tp)
+    armor = ARMOR.take(table, entry, "armor")
+    return CynoArmor(armor.name, armor.vp, armor.tp)
 
 
-def _weapon(
-    table: Table, entry: str | CynoWeaponSheet, carried: list[CynoWeapon], field: str
-) -> CynoWeapon:
-    name, weapon = (
-        WEAPONS.find(table, entry, field) if isinstance(entry, str) else (entry.name, entry)
-    )
-    try:
-        check_weapon(weapon)
-    except Invalid as error:
-        raise error.within(field) from None
-    key, name = identify(weapon.id, name, carried, field)
-    return CynoWeapon(key, name, parse(weapon.damage).text, weapon.penetration)
+def _weapon(table: Table, entry: str | CynoWeaponSheet, carried: list[CynoWeapon]) -> CynoWeapon:
+    field = f"weapons[{len(carried)}]"
+    weapon = WEAPONS.take(table, entry, field)
+    key, name = identify(weapon.id, weapon.name, carried, field)
+    with under(field):
+        return CynoWeapon(key, name, _damage_of(weapon), weapon.penetration)

@@ -1,6 +1,6 @@
 """Initiative, and the actions that a turn holds."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -11,13 +11,14 @@ from projections.events.fading_suns import (
     FadingSunsActionTaken,
     WeaponReadied,
 )
-from projections.fading_suns.character import MOST_ACTIONS, FadingSunsCharacter
+from projections.fading_suns.character import MOST_ACTIONS, FadingSunsCharacter, FadingSunsWeapon
 from service.errors import Conflict, Invalid
 from service.rules.command import Name, OwnCommand
 from service.rules.fading_suns.house_rules import MULTIPLE_ACTIONS
 from service.rules.ruleset import Initiative
 from service.rules.table import Table
 from service.rules.weapons import choose_weapon
+from service.rules.working import Term
 
 
 class FadingSunsDeclare(OwnCommand, frozen=True, kw_only=True, tag="fading_suns.declare"):
@@ -54,12 +55,21 @@ def ready(table: Table, command: FadingSunsReady) -> None:
     table.require_active(command.combatant, "combatant")
     character = table.sheet(command.combatant, FadingSunsCharacter)
     weapon = choose_weapon(character.name, character.weapons, command.weapon)
+    take_in_hand(table, character, weapon, "ready")
+
+
+def take_in_hand(
+    table: Table,
+    character: FadingSunsCharacter,
+    weapon: FadingSunsWeapon,
+    cause: Literal["ready", "attack"],
+) -> None:
     if character.in_hand != weapon.id:
         change = table.set(character.id, "in_hand", weapon.id)
-        table.record(WeaponReadied(**change, weapon=weapon.name, cause="ready"))
+        table.record(WeaponReadied(**change, weapon=weapon.name, cause=cause))
 
 
-def take_action(table: Table, character: FadingSunsCharacter, field: str) -> tuple[int, str]:
+def take_action(table: Table, character: FadingSunsCharacter, field: str) -> Term:
     """Spends an action, inside an encounter. Returns the modifier on its roll."""
     if character.id not in table.encounter.fighters:
         return 0, ""

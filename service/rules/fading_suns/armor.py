@@ -1,6 +1,5 @@
 """Hand shields and armor."""
 
-from projections.events.common import Advised
 from projections.events.fading_suns import (
     BlockRolled,
     FadingSunsArmorIgnored,
@@ -8,6 +7,7 @@ from projections.events.fading_suns import (
     HandShieldRolled,
 )
 from projections.fading_suns.character import FadingSunsCharacter
+from projections.fading_suns.shield import HandShield
 from service.rules.fading_suns.blow import Blow
 from service.rules.fading_suns.defence import Defence, read_defence
 from service.rules.fading_suns.house_rules import ARMOR_MODEL, BULLETPROOF_DICE
@@ -19,29 +19,13 @@ def through_hand_shield(
     table: Table, bearer: FadingSunsCharacter, blow: Blow, damage: int, block: int | None
 ) -> int:
     key, shield = bearer.id, bearer.hand_shield
-    if block is None or not damage:
+    if block is None or not damage or not table.can_defend(key):
         return damage
     if shield is None:
         # A refusal would tell the attacker what a concealed target carries.
-        table.record(Advised(advice="There is no hand shield to block with."))
+        table.advise("There is no hand shield to block with.")
         return damage
-    modifiers = (shield.protection, "Protection"), (-bearer.penalty, "wounds")
-    roll = goal_roll(table, "block", key, block, *modifiers)
-    won = roll.successes >= blow.successes
-    table.record(
-        BlockRolled(
-            target=key,
-            damage=damage,
-            goal=roll.goal,
-            face=roll.face,
-            successes=roll.successes,
-            against=blow.successes,
-            won=won,
-            working=f"{roll.working}; {roll.successes} against the attack's {blow.successes} "
-            f"{'wins' if won else 'loses'}",
-        )
-    )
-    if not won:
+    if not _block_wins(table, bearer, shield, blow, damage, block):
         return damage
     points, dice = read_defence(shield.defence)
     label = f"defence {shield.defence}"
@@ -60,6 +44,33 @@ def through_hand_shield(
         )
     )
     return damage - stopped
+
+
+def _block_wins(
+    table: Table,
+    bearer: FadingSunsCharacter,
+    shield: HandShield,
+    blow: Blow,
+    damage: int,
+    goal: int,
+) -> bool:
+    modifiers = (shield.protection, "Protection"), (-bearer.penalty, "wounds")
+    roll = goal_roll(table, "block", bearer.id, goal, *modifiers)
+    won = roll.successes >= blow.successes
+    table.record(
+        BlockRolled(
+            target=bearer.id,
+            damage=damage,
+            goal=roll.goal,
+            face=roll.face,
+            successes=roll.successes,
+            against=blow.successes,
+            won=won,
+            working=f"{roll.working}; {roll.successes} against the attack's {blow.successes} "
+            f"{'wins' if won else 'loses'}",
+        )
+    )
+    return won
 
 
 def through_armor(table: Table, wearer: FadingSunsCharacter, blow: Blow, damage: int) -> int:

@@ -6,13 +6,12 @@ from projections.events.fading_suns import (
     FadingSunsDamageRolled,
     FadingSunsHit,
     FadingSunsMiss,
-    WeaponReadied,
 )
 from projections.fading_suns.armor import DamageType
 from projections.fading_suns.character import FadingSunsCharacter, FadingSunsWeapon
 from service.errors import Invalid
 from service.rules.command import AttackCommand, Name
-from service.rules.fading_suns.actions import take_action
+from service.rules.fading_suns.actions import take_action, take_in_hand
 from service.rules.fading_suns.armor import through_armor, through_hand_shield
 from service.rules.fading_suns.blow import Blow
 from service.rules.fading_suns.energy_shield import through_energy_shield
@@ -22,6 +21,7 @@ from service.rules.fading_suns.rolls import GoalRoll, goal_roll, roll_effect, vi
 from service.rules.fading_suns.wounds import wound
 from service.rules.table import Table
 from service.rules.weapons import choose_weapon
+from service.rules.working import Term
 
 
 class FadingSunsAttack(AttackCommand, frozen=True, kw_only=True, tag="fading_suns.attack"):
@@ -41,16 +41,10 @@ def attack(table: Table, command: FadingSunsAttack) -> None:
     table.require_active(command.attacker, "attacker")
     attacker = table.sheet(command.attacker, FadingSunsCharacter)
     weapon = choose_weapon(attacker.name, attacker.weapons, command.weapon)
-    damage_type = command.damage_type or weapon.damage_types[0]
-    if damage_type not in weapon.damage_types:
-        choices = " or ".join(weapon.damage_types)
-        raise Invalid(f"The {weapon.name} does {choices} damage.", field="damage_type")
-    if command.defense is not None or command.block is not None:
-        table.require_active(command.target, "block" if command.defense is None else "defense")
+    damage_type = _damage_type(weapon, command.damage_type)
     haste = take_action(table, attacker, "attacker")
-    if attacker.id in table.encounter.fighters and attacker.in_hand != weapon.id:
-        change = table.set(attacker.id, "in_hand", weapon.id)
-        table.record(WeaponReadied(**change, weapon=weapon.name, cause="attack"))
+    if attacker.id in table.encounter.fighters:
+        take_in_hand(table, attacker, weapon, "attack")
 
     modifiers = _modifiers(table, command, attacker)
     roll = goal_roll(table, "goal", attacker.id, weapon.goal, *modifiers, haste)
@@ -71,9 +65,16 @@ def attack(table: Table, command: FadingSunsAttack) -> None:
         wound(table, target.id, damage)
 
 
+def _damage_type(weapon: FadingSunsWeapon, chosen: DamageType | None) -> DamageType:
+    if chosen is not None and chosen not in weapon.damage_types:
+        choices = " or ".join(weapon.damage_types)
+        raise Invalid(f"The {weapon.name} does {choices} damage.", field="damage_type")
+    return chosen or weapon.damage_types[0]
+
+
 def _modifiers(
     table: Table, command: FadingSunsAttack, attacker: FadingSunsCharacter
-) -> list[tuple[int, str]]:
+) -> list[Term]:
     distance = next(row.penalty for row in table.rule(RANGES) if row.range == command.range)
     modifiers = [
         (command.modifier, "modifier"),
@@ -93,7 +94,7 @@ def _contest(
     table: Table, command: FadingSunsAttack, weapon: FadingSunsWeapon, roll: GoalRoll
 ) -> FadingSunsHit | None:
     successes, defense, working = roll.successes, None, roll.working
-    if successes and command.defense is not None:
+    if successes and command.defense is not None and table.can_defend(command.target):
         target = table.sheet(command.target, FadingSunsCharacter)
         dodge = goal_roll(table, "defense", target.id, command.defense, (-target.penalty, "wounds"))
         defense = dodge.successes

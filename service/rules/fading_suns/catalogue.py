@@ -82,7 +82,7 @@ ARMOR = Shelf(
             if row.metal
         },
     },
-    gear.check_armor,
+    gear.make_armor,
 )
 HAND_SHIELDS = Shelf(
     "hand_shield",
@@ -92,16 +92,18 @@ HAND_SHIELDS = Shelf(
             size: HandShieldSheet(name=f"{size} shield", type=size)
             for size in get_args(HandShieldType)
         },
+        **{f"{size} shield": HandShieldSheet(type=size) for size in get_args(HandShieldType)},
         "buckler": HandShieldSheet(type="normal"),
     },
-    gear.check_hand_shield,
+    gear.make_hand_shield,
 )
 ENERGY_SHIELDS = Shelf(
     "energy_shield",
     EnergyShieldSheet,
     {
-        kind: EnergyShieldSheet(name=f"{kind} shield", type=kind)
+        name: EnergyShieldSheet(name=f"{kind} shield", type=kind)
         for kind in get_args(EnergyShieldType)
+        for name in (kind, f"{kind} shield")
     },
-    gear.check_energy_shield,
+    gear.make_energy_shield,
 )

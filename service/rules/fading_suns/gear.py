@@ -71,24 +71,11 @@ class EnergyShieldSheet(GearSheet, frozen=True, kw_only=True):
 G = TypeVar("G", bound=GearSheet)
 
 
-def check_armor(sheet: FadingSunsArmorSheet) -> None:
+def make_armor(table: Table, sheet: FadingSunsArmorSheet) -> FadingSunsArmor:
     if sheet.powered and sheet.material != "ceramsteel":
         raise Invalid("Only a ceramsteel suit can be powered.", field="powered")
     read_defence(sheet.defence or "0", "defence")
     read_defence(sheet.slug_defence or "0", "slug_defence")
-
-
-def check_hand_shield(sheet: HandShieldSheet) -> None:
-    read_defence(sheet.defence or "0", "defence")
-
-
-def check_energy_shield(shield: EnergyShieldSheet | EnergyShield) -> None:
-    if shield.maximum is not None and (shield.minimum or 0) > shield.maximum:
-        raise Invalid("A shield's minimum cannot be over its maximum.", field="minimum")
-
-
-def make_armor(table: Table, sheet: FadingSunsArmorSheet) -> FadingSunsArmor:
-    check_armor(sheet)
     row = next(row for row in table.rule(ARMOR_TABLE) if row.type == sheet.type)
     suit = FadingSunsArmor(
         name=_make_of(sheet),
@@ -121,7 +108,7 @@ def make_armor(table: Table, sheet: FadingSunsArmorSheet) -> FadingSunsArmor:
 
 
 def make_hand_shield(table: Table, sheet: HandShieldSheet) -> HandShield:
-    check_hand_shield(sheet)
+    read_defence(sheet.defence or "0", "defence")
     row = next(row for row in table.rule(HAND_SHIELD_TABLE) if row.type == sheet.type)
     material = _material(table, sheet.material)
     penalty = row.plastic_penalty if sheet.material == "plastic" else row.penalty
@@ -134,6 +121,7 @@ def make_hand_shield(table: Table, sheet: HandShieldSheet) -> HandShield:
         defence=row.defence,
         penalty=penalty + (material.hand_shield_penalty if material else 0),
         strength=row.strength,
+        size=row.size,
     )
     return replace(shield, **_given(sheet))
 
@@ -142,7 +130,8 @@ def make_energy_shield(table: Table, sheet: EnergyShieldSheet) -> EnergyShield:
     row = next(row for row in table.rule(ENERGY_SHIELD_TABLE) if row.type == sheet.type)
     numbers = {"name": f"{sheet.type} shield", **asdict(row), **_given(sheet)}
     shield = EnergyShield(**numbers, rating=RATING_OVER_HITS + numbers["hits"])
-    check_energy_shield(shield)
+    if shield.minimum > shield.maximum:
+        raise Invalid("A shield's minimum cannot be over its maximum.", field="minimum")
     return shield
 
 
@@ -186,4 +175,5 @@ def _made_in(suit: FadingSunsArmor, material: MaterialRow) -> FadingSunsArmor:
         dex_penalty=suit.dex_penalty if dex is None else dex,
         vigour_penalty=suit.vigour_penalty if vigour is None else vigour,
         lightest_shield=material.lightest_shield,
+        weight_percent=material.weight_percent,
     )

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
 
+from msgspec import Meta
+
 from projections.fading_suns.armor import ArmorType
 from projections.fading_suns.shield import EnergyShieldType, HandShieldType
 from service.errors import Invalid
-from service.rules.command import Input
+from service.rules.command import Input, Rating
 from service.rules.fading_suns.defence import read_defence
 from service.rules.fading_suns.house_rules import ROWS
 from service.rules.fading_suns.limits import DefenceText, Score
@@ -45,6 +47,7 @@ class MaterialRow(Input, frozen=True):
     defence: DefenceText | None = None
     dex_penalty: Score | None = None
     vigour_penalty: Score | None = None
+    weight_percent: Rating = 100
 
 
 class HandShieldRow(Input, frozen=True):
@@ -54,6 +57,7 @@ class HandShieldRow(Input, frozen=True):
     penalty: Score
     plastic_penalty: Score
     strength: Score
+    size: Annotated[str, Meta(max_length=20)] = ""
 
 
 class EnergyShieldRow(Input, frozen=True):
@@ -61,6 +65,7 @@ class EnergyShieldRow(Input, frozen=True):
     minimum: Score
     maximum: Score
     hits: Score
+    concealable: bool = False
 
 
 def _check_defences(defences: Sequence[str | None]) -> None:
@@ -118,8 +123,8 @@ MATERIALS = Rule[tuple[MaterialRow, ...]](
     "materials",
     Annotated[tuple[MaterialRow, ...], ROWS],
     (
-        MaterialRow("plastic", 0, 0, 1, 1, "assault", 0, 0),
-        MaterialRow("ceramsteel", 2, 4, 2, 6, "battle", 2, 2, "7+7d", 5, 5),
+        MaterialRow("plastic", 0, 0, 1, 1, "assault", 0, 0, weight_percent=50),
+        MaterialRow("ceramsteel", 2, 4, 2, 6, "battle", 2, 2, "7+7d", 5, 5, weight_percent=150),
     ),
     "published",
     "What a material adds. That its defence and penalties replace the suit's is our reading.",
@@ -129,9 +134,9 @@ HAND_SHIELD_TABLE = Rule[tuple[HandShieldRow, ...]](
     "hand_shields",
     Annotated[tuple[HandShieldRow, ...], ROWS],
     (
-        HandShieldRow("small", 1, "1+1d", 2, 1, 1),
-        HandShieldRow("normal", 2, "3+3d", 4, 2, 3),
-        HandShieldRow("large", 4, "5+5d", 8, 4, 5),
+        HandShieldRow("small", 1, "1+1d", 2, 1, 1, "S"),
+        HandShieldRow("normal", 2, "3+3d", 4, 2, 3, "M"),
+        HandShieldRow("large", 4, "5+5d", 8, 4, 5, "L-XL"),
     ),
     "published",
     "Each hand shield's Protection, defence, penalty and the Strength that it needs.",
@@ -142,7 +147,7 @@ ENERGY_SHIELD_TABLE = Rule[tuple[EnergyShieldRow, ...]](
     Annotated[tuple[EnergyShieldRow, ...], ROWS],
     (
         EnergyShieldRow("standard", 5, 10, 10),
-        EnergyShieldRow("duelling", 5, 10, 15),
+        EnergyShieldRow("duelling", 5, 10, 15, concealable=True),
         EnergyShieldRow("assault", 5, 15, 20),
         EnergyShieldRow("battle", 5, 20, 30),
     ),

@@ -8,13 +8,13 @@ from msgspec.structs import asdict, replace
 
 from projections.fading_suns.armor import DamageType
 from projections.fading_suns.character import Category, FadingSunsCharacter, FadingSunsWeapon, Skill
-from service.errors import Invalid
 from service.rules.catalogue import Shelf
 from service.rules.command import Name, Sheet
 from service.rules.fading_suns import catalogue, gear
 from service.rules.fading_suns.catalogue import FadingSunsWeaponSheet
 from service.rules.fading_suns.gear import EnergyShieldSheet, FadingSunsArmorSheet, HandShieldSheet
 from service.rules.fading_suns.limits import Score, Total
+from service.rules.reading import under
 from service.rules.ruleset import Identity
 from service.rules.table import Table
 from service.rules.weapons import identify
@@ -119,10 +119,8 @@ def _worn(
     if isinstance(entry, str):
         name, item = shelf.find(table, entry, shelf.name)
         entry = replace(item, name=item.name or name)
-    try:
+    with under(shelf.name):
         return make(table, entry)
-    except Invalid as error:
-        raise error.within(shelf.name) from None
 
 
 def _weapon(
@@ -132,12 +130,8 @@ def _weapon(
     carried: list[FadingSunsWeapon],
 ) -> FadingSunsWeapon:
     field = f"weapons[{len(carried)}]"
-    name, weapon = (
-        catalogue.WEAPONS.find(table, entry, field)
-        if isinstance(entry, str)
-        else (entry.name, entry)
-    )
-    key, name = identify(weapon.id, name, carried, field)
+    weapon = catalogue.WEAPONS.take(table, entry, field)
+    key, name = identify(weapon.id, weapon.name, carried, field)
     usual_skill, usual_damage = _USUAL[weapon.category]
     skill = weapon.skill or usual_skill
     return FadingSunsWeapon(

@@ -113,7 +113,8 @@ def settle(table: Table, before: FadingSunsCharacter) -> None:
         table.settle_condition(key, was, *_by_numbers(now))
 
     now = table.sheet(key, FadingSunsCharacter)
-    if now.stabilised and (now.condition != "unconscious" or now.penalty > before.penalty):
+    hurt_again = now.penalty > before.penalty and not table.decreed(key, "stabilised")
+    if now.stabilised and (now.condition != "unconscious" or hurt_again):
         table.record(FadingSunsStabilityEnded(**table.set(key, "stabilised", False)))
     if (shield := now.energy_shield) and (excess := shield.rating - shield.full_rating) > 0:
         change = table.shift(key, "energy_shield.rating", -excess)

@@ -113,4 +113,5 @@ def test_a_sheet_read_back_enlists_the_same_combatant():
     for who in bench.state.in_play():
         bench.add(f"{who.id}-2", **as_json(RULESET.sheet_of(who)))
         twin = as_json(bench[f"{who.id}-2"])
-        assert {**twin, "id": who.id, "name": who.name, "arrived": who.arrived} == as_json(who)
+        same = {field: getattr(who, field) for field in ("id", "name", "arrived", *who.links)}
+        assert {**twin, **same} == as_json(who)

@@ -1,0 +1,61 @@
+"""Fields and values in the words that people use at the table."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+_ABBREVIATIONS = re.compile(r"\b(dp|vp|tp|ar|wb|sr|pr|str|sta|agl|dex|pcn|lck)\b")
+_HOLDERS = ("abilities", "areas", "systems", "weapons")
+_PLURALS = ("boxes", "weapons", "systems", "malfunctions", "shots", "hits", "types", "dice")
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount} {noun}" if amount == 1 else f"{amount} {noun}s"
+
+
+def spoken(identifier: str) -> str:
+    return identifier.replace("_", " ").replace("-", " ").replace(".", " ")
+
+
+def listed(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def field_in_words(field: str) -> str:
+    """`areas.left_arm.wb.max` is “maximum left arm WB”."""
+    *outer, last = field.split(".")
+    steps = [step for step in outer if step not in _HOLDERS]
+    if last == "max":
+        steps.insert(0, "maximum")
+    elif last != "current":
+        steps.append(last)
+    return _ABBREVIATIONS.sub(lambda found: found[0].upper(), spoken(" ".join(steps)))
+
+
+def value_in_words(names: Mapping[str, str], value: object) -> str | None:
+    """None for a value that has no short form."""
+    if value is None or value in ([], ()):
+        return "none"
+    if isinstance(value, dict):
+        return value.get("name")
+    if isinstance(value, list | tuple):
+        return listed([value_in_words(names, item) or "more" for item in value])
+    return names.get(str(value), str(value).replace("_", " "))
+
+
+def change_in_words(
+    names: Mapping[str, str], subject: str, field: str, before: object, after: object
+) -> str:
+    name, what = names[subject], field_in_words(field)
+    if field == "name":
+        return f"{before} is renamed {after}"
+    if isinstance(after, bool):
+        return f"“{what}” is turned {'on' if after else 'off'} for {name}"
+    plural = what.endswith(_PLURALS)
+    was, now = value_in_words(names, before), value_in_words(names, after)
+    if now is None or now == was:
+        return f"{name}'s {what} {'change' if plural else 'changes'}"
+    if isinstance(before, int | str) and isinstance(after, int | str):
+        return f"{name}'s {what} {'go' if plural else 'goes'} from {was} to {now}"
+    if now == "none":
+        return f"{name} now has no {what}"
+    return f"{name}'s {what} {'are' if plural else 'is'} now {now}"

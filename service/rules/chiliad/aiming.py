@@ -1,0 +1,95 @@
+"""The weapon, and the skill that it is used at: for a person, a vehicle and a mech."""
+
+from typing import NamedTuple
+
+from projections.chiliad.character import ChiliadCharacter
+from projections.chiliad.gear import ChiliadWeapon
+from projections.chiliad.machines import AREAS, Mech, Vehicle
+from projections.events.chiliad import ActionsSpent
+from projections.events.wording import spoken
+from service.rules.chiliad import optional_rules
+from service.rules.chiliad.declaration import ChiliadAttack
+from service.rules.chiliad.rounds import fighting, note, spend
+from service.rules.chiliad.seats import driver
+from service.rules.chiliad.training import mech_operations
+from service.rules.command import AttackCommand
+from service.rules.table import Table
+from service.rules.weapons import choose_weapon
+from service.rules.working import Term
+
+_CALLED_ON_THE_MOVE = -40
+_LOCKED_ON = 20
+
+
+class Aim(NamedTuple):
+    weapon: ChiliadWeapon
+    skill: int
+    label: str
+    modifiers: tuple[Term, ...]
+
+
+def take_aim(table: Table, command: ChiliadAttack) -> Aim:
+    """In an encounter, this also spends the shot or the action."""
+    attacker = table.open(command.attacker)
+    if isinstance(attacker, ChiliadCharacter):
+        return _person(table, command, attacker)
+    if isinstance(attacker, Mech):
+        return _mech(table, command, attacker)
+    weapon = choose_weapon(attacker.name, table.sheet(attacker.id, Vehicle).weapons, command.weapon)
+    return Aim(weapon, weapon.skill, "skill", (_called_shot(command, hindered=command.moving),))
+
+
+def lock_on(table: Table, command: AttackCommand) -> Term:
+    """A mech that stood still to call a shot is an easy mark for its enemies."""
+    exposed = False
+    if table.glance(command.target).kind == "mech":
+        fighters = table.encounter.fighters
+        attacker, target = fighters.get(command.attacker), fighters.get(command.target)
+        if target and not (attacker and attacker.side == target.side):
+            exposed = table.sheet(target.id, Mech).exposed
+    return _LOCKED_ON if exposed else 0, "the target stood still to call a shot"
+
+
+def _person(table: Table, command: ChiliadAttack, person: ChiliadCharacter) -> Aim:
+    if command.diving_blow:
+        weapon = optional_rules.diving_blow(person)
+    else:
+        weapon = choose_weapon(person.name, person.weapons, command.weapon)
+    share = optional_rules.share_of_skill(table, command, person)
+    if fighting(table, person.id):
+        _spend_shot(table, command, person)
+    label = f"skill {weapon.skill} / {share} for two weapons" if share > 1 else "skill"
+    recoil = optional_rules.recoil(table, command, person, weapon)
+    called = _called_shot(command, hindered=command.moving)
+    return Aim(weapon, weapon.skill // share, label, (recoil, called))
+
+
+def _spend_shot(table: Table, command: ChiliadAttack, person: ChiliadCharacter) -> None:
+    if person.shots_fired >= person.shots:
+        table.refuse(f"{person.name} has no shots left this round.", "attacker")
+    hand = "both" if command.both_weapons else command.hand or "main"
+    if person.hand_fired not in (None, hand):
+        table.refuse("Only one weapon fires in a round, unless both do from the start.", "hand")
+    table.record(ActionsSpent(**table.shift(person.id, "shots_fired", 1), working="one shot"))
+    note(table, person.id, hand_fired=hand)
+
+
+def _mech(table: Table, command: ChiliadAttack, mech: Mech) -> Aim:
+    mounts = {weapon: name for name in AREAS for weapon in mech.area(name).weapons}
+    weapon = choose_weapon(mech.name, [*mounts], command.weapon)
+    if mech.area(mounts[weapon]).status != "working":
+        area = spoken(mounts[weapon])
+        table.refuse(f"The {weapon.name} cannot fire: the {area} is out of action.", "weapon")
+    pilot = driver(table, mech.id, "attacker")
+    if not pilot.mech_pilot and pilot.heavy_weapons == "unskilled":
+        table.refuse("A mech's weapons need Heavy Weapons or the Mech Pilot template.", "attacker")
+    spend(table, mech.id, pilot, "attack")
+    moving = command.moving or mech.moved
+    if command.called_shot and not moving and fighting(table, mech.id):
+        note(table, mech.id, exposed=True)
+    called = _called_shot(command, hindered=moving and not pilot.mech_pilot)
+    return Aim(weapon, mech_operations(table, pilot), "Mech Operations", (called,))
+
+
+def _called_shot(command: ChiliadAttack, *, hindered: bool) -> Term:
+    return _CALLED_ON_THE_MOVE if command.called_shot and hindered else 0, "called shot on the move"

@@ -1,0 +1,43 @@
+"""What the numbers say of a person, a vehicle, a mech and its areas."""
+
+from projections.chiliad.character import ChiliadCharacter
+from projections.chiliad.machines import AREAS, AreaName, Mech, Vehicle
+from projections.entity import Combatant, Condition
+from projections.events.chiliad import AreaSettled
+from service.rules.table import Table
+
+
+def settle(table: Table, before: Combatant) -> None:
+    now = table.open(before.id)
+    if now is before:
+        return
+    if isinstance(now, Mech) and isinstance(before, Mech):
+        for name in AREAS:
+            _settle_area(table, before, now, name)
+    table.settle_condition(now.id, _by_numbers(before)[0], *_by_numbers(now))
+
+
+def _settle_area(table: Table, before: Mech, now: Mech, name: AreaName) -> None:
+    """A status that the GM has set holds until the area is lost or mended."""
+    area, had = now.area(name), before.area(name).wb.current
+    if area.status == "working" and had and not area.wb.current:
+        status, why = "disabled", "no wound boxes are left"
+    elif area.status != "working" and area.wb.current > had:
+        status, why = "working", "its structure is mended"
+    else:
+        return
+    if not table.decreed(now.id, field := f"areas.{name}.status"):
+        table.record(AreaSettled(**table.set(now.id, field, status), working=why))
+
+
+def _by_numbers(who: Combatant) -> tuple[Condition, str]:
+    if isinstance(who, ChiliadCharacter):
+        if not who.wound_boxes.current:
+            return "dead", "no wound boxes are left"
+        if not who.stamina.current:
+            return "unconscious", "no stamina is left"
+    if isinstance(who, Vehicle) and not who.wb.current:
+        return "destroyed", "no wound boxes are left"
+    if isinstance(who, Mech) and who.wrecked:
+        return "destroyed", "the head, the front torso or both legs have no wound boxes left"
+    return "active", "nothing vital is at 0"

@@ -1,0 +1,67 @@
+"""Getting out of a falling mech."""
+
+from typing import ClassVar, Literal
+
+from projections.chiliad.character import ChiliadCharacter
+from projections.events.chiliad import PilotKilled
+from service.rules.chiliad.armor import strike_person
+from service.rules.chiliad.checks import roll_check
+from service.rules.chiliad.conditions import settle
+from service.rules.chiliad.damage import Blow, dice_for_wreck
+from service.rules.chiliad.house_rules import FALL_SR
+from service.rules.chiliad.seats import change_pilot, driver
+from service.rules.chiliad.training import mech_operations
+from service.rules.command import OwnCommand
+from service.rules.table import Table
+from service.rules.working import added
+
+_JUMP_PENALTY = -30
+
+
+class MechEject(OwnCommand, frozen=True, kw_only=True, tag="chiliad.eject"):
+    """A mech's pilot ejects, or in armor jumps clear. Failure can kill."""
+
+    by: Literal["ejection", "jump"] = "ejection"
+
+    own_dice: ClassVar[tuple[str, ...]] = ("eject", "jump")
+
+
+def eject(table: Table, command: MechEject) -> None:
+    table.reserve_dice(dice_for_wreck(table))
+    pilot = driver(table, command.combatant, "combatant")
+    if command.by == "jump" and not pilot.armor:
+        table.refuse("Only an armored pilot can jump clear.", "by")
+    (_jump_clear if command.by == "jump" else escape)(table, command.combatant, pilot)
+
+
+def escape(table: Table, mech: str, pilot: ChiliadCharacter) -> None:
+    """An unconscious pilot has only Luck to trust to."""
+    awake = pilot.condition == "active"
+    chance = added(pilot.luck.current, label="current Luck")
+    if awake and pilot.mech_pilot and (skill := mech_operations(table, pilot)) > chance.total:
+        chance = added(skill, label="Mech Operations")
+    if roll_check(table, pilot.id, "eject", chance, more=True).result:
+        change_pilot(table, mech, None, "ejected")
+    elif awake and pilot.armor:
+        _jump_clear(table, mech, pilot)
+    else:
+        kill(table, pilot.id, "the ejection fails")
+
+
+def _jump_clear(table: Table, mech: str, pilot: ChiliadCharacter) -> None:
+    penalty = 0 if pilot.mech_pilot else _JUMP_PENALTY
+    agility = added(pilot.abilities.agl, (penalty, "not a Mech Pilot"), label="AGL")
+    if not roll_check(table, pilot.id, "jump", agility, more=True).result:
+        kill(table, pilot.id, "buried under the mech")
+        return
+    change_pilot(table, mech, None, "jumped clear")
+    if not (pilot.armor and pilot.armor.has_working("thrust_engines")):
+        fall = Blow(table.rule(FALL_SR), 0, prefix="fall_", more=True)
+        strike_person(table, pilot.id, fall, ignore_armor=True)
+
+
+def kill(table: Table, key: str, working: str) -> None:
+    before = table.sheet(key, ChiliadCharacter)
+    change = table.shift(key, "wound_boxes.current", -before.wound_boxes.max)
+    table.record(PilotKilled(**change, working=working))
+    settle(table, before)

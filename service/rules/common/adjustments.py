@@ -1,0 +1,74 @@
+"""The GM's last word on any number or condition."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from projections import fields
+from projections.entity import Combatant
+from projections.events.common import Adjusted
+from service.errors import Invalid
+from service.rules.command import CombatantCommand, Name, Reason
+from service.rules.common.sheets import as_if_unhurt
+from service.rules.reading import invalid, suggestion
+from service.rules.settling import leaves, settle
+from service.rules.table import Table
+
+_LARGEST_NUMBER = 1_000_000
+_SET_ELSEWHERE = {
+    "id": "An id is for good.",
+    "kind": "A sheet cannot change its kind.",
+    "arrived": "The log says when a combatant arrived.",
+    "name": "To change a name, use edit_sheet.",
+    "owner": "To change an owner, use change_owner.",
+    "visibility": "To change who sees a combatant, use set_visibility.",
+    "retired": "Use retire or recall.",
+}
+
+
+class Adjust(CombatantCommand, frozen=True, kw_only=True, tag="adjust"):
+    """The GM sets any number or condition, by its path: `{"armor.ar.current": 5}`."""
+
+    set: Annotated[dict[Name, Any], Meta(min_length=1, max_length=100)]
+    reason: Reason
+
+
+def adjust(table: Table, command: Adjust) -> None:
+    before = table.open(command.combatant)
+    for field, value in command.set.items():
+        _decree(table, before.id, field, value, command.reason)
+    after = table.open(before.id)
+    as_if_unhurt(table, after, "set")
+    for field, _, value in fields.differences(before, after):
+        _check_bounds(after, field, value)
+    settle(table, before)
+
+
+def _decree(table: Table, key: str, field: str, value: object, reason: str) -> None:
+    place, combatant = f"set.{field}", table.open(key)
+    if field in _SET_ELSEWHERE:
+        raise Invalid(_SET_ELSEWHERE[field], field=place)
+    if field in combatant.links:
+        if field not in table.ruleset.sheet_of(combatant).__struct_fields__:
+            raise Invalid(f"“{field}” follows from another combatant's sheet.", field=place)
+        if isinstance(value, str):
+            table.open(table.name(value, place).id)
+    try:
+        table.record(Adjusted(**table.rewrite(key, field, value), reason=reason))
+    except fields.NoSuchField:
+        hint = suggestion(field, dict(leaves(fields.as_json(combatant))))
+        raise Invalid(f"{combatant.name} has no field “{field}”.{hint}", field=place) from None
+    except msgspec.ValidationError as error:
+        raise Invalid(invalid(error).detail, field=place) from None
+
+
+def _check_bounds(combatant: Combatant, field: str, value: object) -> None:
+    for path, number in leaves(value, field):
+        if type(number) is not int:
+            continue
+        least, most = fields.bounds(combatant, path)
+        least = -_LARGEST_NUMBER if least is None else least
+        most = _LARGEST_NUMBER if most is None else most
+        if not least <= number <= most:
+            raise Invalid(f"{path} must be from {least:,} to {most:,}.", field=f"set.{path}")

@@ -1,0 +1,30 @@
+"""Bringing a sheet into line after its numbers have been changed by hand or carried over."""
+
+from collections.abc import Iterator
+
+from projections import fields
+from projections.entity import Combatant
+from projections.events.common import PoolTrimmed
+from service.rules.table import Table
+
+
+def settle(table: Table, before: Combatant) -> None:
+    now = table.open(before.id)
+    for field, value in leaves(fields.as_json(now)):
+        if not field.endswith(".current") or not isinstance(value, int):
+            continue
+        if excess := value - fields.clamp(now, field, value):
+            change = table.shift(now.id, field, -excess)
+            table.record(PoolTrimmed(**change, working="a pool holds no more than its maximum"))
+    table.ruleset.settle(table, before)
+
+
+def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
+    """Every plain value in some JSON, by its dotted path."""
+    if isinstance(value, list) and all(isinstance(item, dict) and "id" in item for item in value):
+        value = {item["id"]: item for item in value}
+    if not isinstance(value, dict):
+        yield path, value
+        return
+    for key, item in value.items():
+        yield from leaves(item, f"{path}.{key}" if path else key)
