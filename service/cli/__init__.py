@@ -26,6 +26,7 @@ def rollbook() -> None:
 for command in (
     serve.serve,
     upkeep.campaigns,
+    upkeep.show_admin_token,
     upkeep.invite,
     spreadsheets.roster,
     spreadsheets.house_rule,

@@ -34,6 +34,10 @@ def kept(data_dir: Path) -> str | None:
     return _checked(text, f"The admin token in {path}", "delete the file to have one made")
 
 
+def in_use(data_dir: Path) -> str | None:
+    return chosen(None) or kept(data_dir)
+
+
 def kept_or_made(data_dir: Path) -> str:
     while (token := kept(data_dir)) is None:
         # Two servers may start at once, and both must use the token that got there first.

@@ -45,6 +45,10 @@ def site_options(command: F) -> F:
         callback=_database_url,
         help="Use this PostgreSQL (15 or newer) instead of a private one in the data folder.",
     )(command)
+    return data_dir_option(command)
+
+
+def data_dir_option(command: F) -> F:
     return setting(
         "--data-dir",
         metavar="FOLDER",

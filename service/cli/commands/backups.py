@@ -33,7 +33,7 @@ async def backup(site: Site, file: Path, force: bool, as_json: bool) -> None:
 
     if str(file) == "-":
         raise click.BadParameter("a backup goes to a file, not a pipe.", param_hint="FILE")
-    path, token = _dated(file, "rollbook"), _admin_token(site)
+    path, token = _dated(file, "rollbook"), admin_token.in_use(site.data_dir)
     with (
         written(path, replace=force, private=True) as output,
         site.database() as url,
@@ -74,7 +74,7 @@ async def restore(site: Site, file: BinaryIO, replace: bool, dry_run: bool, as_j
         return
 
     site.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    token_here, rescued = _admin_token(site), None
+    token_here, rescued = admin_token.in_use(site.data_dir), None
     with site.database(create=True) as url, progress_bar("Restoring") as progress:
 
         async def rescue(connection: Connection) -> None:
@@ -99,10 +99,6 @@ async def restore(site: Site, file: BinaryIO, replace: bool, dry_run: bool, as_j
 
 def _dated(place: Path, stem: str) -> Path:
     return named(place, f"{stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}.backup")
-
-
-def _admin_token(site: Site) -> str | None:
-    return admin_token.chosen(None) or admin_token.kept(site.data_dir)
 
 
 def _campaigns(manifest: Manifest) -> str:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from service.cli import address
+from service.cli import address, admin_token
 from service.cli.failures import Failure, cause_of
-from service.cli.options import public_url_option, site_command
+from service.cli.options import data_dir_option, json_option, public_url_option, site_command
 from service.cli.output import columns, progress_bar, remark, tell
 
 if TYPE_CHECKING:
@@ -125,6 +126,17 @@ async def _for_each(
     tell(as_json, {"campaigns": done}, *lines)
     if len(done) < len(wanted):
         raise Failure(f"{len(wanted) - len(done)} of {len(wanted)} failed.")
+
+
+@click.command("admin-token", short_help="Print the admin token.")
+@data_dir_option
+@json_option
+def show_admin_token(data_dir: Path, as_json: bool) -> None:
+    """Print the token that founds campaigns: ROLLBOOK_ADMIN_TOKEN, or else the data folder's."""
+    token = admin_token.in_use(data_dir)
+    if token is None:
+        raise Failure(f"There is no admin token in {data_dir}. `rollbook serve` makes one.")
+    tell(as_json, {"token": token}, token)
 
 
 @click.command(short_help="Let a locked-out GM back in.")
