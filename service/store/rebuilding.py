@@ -1,7 +1,8 @@
 """Making every projection again from the log alone. No rule runs and no die is rolled."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 
 from projections.action import BLOCK
 from projections.entity import Entity
@@ -29,6 +30,13 @@ GROUP BY number
 _CHANGES_OF_ONE = """
 SELECT body FROM events WHERE campaign = $1 AND subject = $2 AND revises IS NULL
 ORDER BY number, position
+"""
+
+_ADD_SNAPSHOTS = """
+INSERT INTO snapshots (campaign, ruled, key, block, body)
+SELECT $1, reading.ruled, key, block, reading.body
+FROM unnest($2::text[], $3::integer[], $4::bytea[], $5::bytea[]) AS s (key, block, seen, ruled),
+    LATERAL (VALUES (false, s.seen), (true, s.ruled)) AS reading (ruled, body)
 """
 
 _CORRECTIONS = """
@@ -126,19 +134,30 @@ async def _fold_blocks(
 ) -> None:
     numbers = range(max(blocks.start * BLOCK, 1), min(blocks.stop * BLOCK, version + 1))
     rows = await connection.fetch(_CHANGES, campaign, numbers.start, numbers.stop - 1)
-    bodies = {row[0]: row[1] for row in rows}
-    snapshots = []
+    # PostgreSQL files these blocks on its own core while this process folds them.
+    last_full = numbers.stop // BLOCK - 1
+    filing = asyncio.create_task(
+        postings.file_blocks(connection, campaign, blocks.start, last_full)
+    )
+    try:
+        await asyncio.sleep(0)
+        snapshots = [*_snapshots(vocabulary, fold, numbers, {row[0]: row[1] for row in rows})]
+    finally:
+        await filing
+    if snapshots:
+        await connection.execute(_ADD_SNAPSHOTS, campaign, *zip(*snapshots, strict=True))
+
+
+def _snapshots(
+    vocabulary: Vocabulary, fold: Fold, numbers: range, bodies: Mapping[int, Sequence[bytes]]
+) -> Iterator[tuple[str, int, bytes | None, bytes | None]]:
     for number in numbers:
         events = map(vocabulary.event, bodies.get(number, ()))
         fold.add(number, [event for event in events if isinstance(event, Change)])
         if number % BLOCK == BLOCK - 1:
             for key, seen, ruled in fold.close_block():
                 body = body_of(seen)
-                ruled_body = body if ruled is seen else body_of(ruled)
-                snapshots.append((campaign, False, key, number // BLOCK, body))
-                snapshots.append((campaign, True, key, number // BLOCK, ruled_body))
-    await connection.copy_records_to_table("snapshots", records=snapshots)
-    await postings.file_blocks(connection, campaign, blocks.start, numbers.stop // BLOCK - 1)
+                yield key, number // BLOCK, body, body if ruled is seen else body_of(ruled)
 
 
 async def _store_entities(connection: Connection, campaign: str, fold: Fold) -> None:
