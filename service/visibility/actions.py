@@ -63,7 +63,9 @@ def show(
         if isinstance(event, ExpressionRolled):
             view.total = event.total
     if context.kind == "correction":
-        view.changed = _changed(reader, action)
+        changed = _changed(reader, action)
+        # An empty list would tell that a sealed action is a correction.
+        view.changed = changed if changed or not view.sealed else UNSET
     if current.correction and _may_follow(current):
         view.correction, view.inserted = current.correction, current.inserted
     elif not _may_follow(current):

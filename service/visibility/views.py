@@ -9,8 +9,8 @@ from projections.campaign import Bookmark
 from projections.context import Visibility
 from projections.entity import Combatant, Condition, Veil
 from projections.events.base import Event, Names
-from projections.events.common import spoken
 from projections.events.corrections import Cause, Status
+from projections.events.wording import change_in_words
 
 
 class Glimpsed(Event, frozen=True, kw_only=True, tag="glimpsed"):
@@ -35,10 +35,7 @@ class EffectSeen(Event, frozen=True, kw_only=True, tag="effect_seen"):
         name = names[self.subject]
         if self.field == "present":
             return f"{name} {'appears' if self.after else 'is gone'}"
-        what = f"{name}'s {spoken(self.field.removesuffix('.current'))}"
-        if all(type(side) in (int, str) for side in (self.before, self.after)):
-            return f"{what} goes from {self.before} to {self.after}"
-        return f"{what} changes"
+        return change_in_words(names, self.subject, self.field, self.before, self.after)
 
 
 class StepView(Struct, kw_only=True):
