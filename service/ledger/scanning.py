@@ -22,6 +22,7 @@ Cursor = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 
 # Play waits while a batch is decoded, so it is kept to some milliseconds.
 _BATCH = 128
+_MOST_BLOCKS = 128
 
 
 class Window(Input, frozen=True, kw_only=True):
@@ -60,9 +61,10 @@ class Scan(Generic[T]):
 
     async def over(self, span: range, expected: int = _BATCH) -> AsyncIterator[tuple[int, T]]:
         """Holds no connection while the caller has an item, so a slow reader costs nothing."""
-        size = min(expected, _BATCH)
+        size, blocks = min(expected, _BATCH), min(expected, _MOST_BLOCKS)
         while span:
-            numbers, span = await self._proposed(span)
+            numbers, span = await self._proposed(span, blocks)
+            blocks = min(4 * blocks, _MOST_BLOCKS)
             while numbers:
                 for hit in await self._read(numbers[:size]):
                     yield hit
@@ -91,13 +93,13 @@ class Scan(Generic[T]):
         earlier = behind.stop if await self.first(behind[::-1], 1) else None
         return Found([item for _, item in hits[:limit]], earlier, later)
 
-    async def _proposed(self, span: range) -> tuple[Sequence[int], range]:
+    async def _proposed(self, span: range, blocks: int) -> tuple[Sequence[int], range]:
         if not self.terms:
             return span, range(0)
         head = self.seat.head
         async with self.ledger.database.connection() as connection:
             return await finding.filed_under_all(
-                connection, head.campaign, self.terms, span, head.version
+                connection, head.campaign, self.terms, span, head.version, blocks
             )
 
     async def _read(self, numbers: Sequence[int]) -> list[tuple[int, T]]:

@@ -10,15 +10,13 @@ from projections.action import BLOCK
 from service.store.database import Connection
 from service.store.postings import numbers_in
 
-_BLOCKS_AT_ONCE = 64
-
 # The limit is a subquery so that the planner cannot see it. If it could, and took the term for a
 # rare one, it would read the term's whole list and sort that.
-_AHEAD = f"""
+_AHEAD = """
 SELECT ARRAY(
     SELECT block FROM postings
     WHERE campaign = $1 AND term = wanted.term AND block BETWEEN $3 AND $4
-    ORDER BY block {{}} LIMIT (SELECT {_BLOCKS_AT_ONCE})
+    ORDER BY block {} LIMIT (SELECT $5::integer)
 ) FROM unnest($2::text[]) AS wanted (term)
 """
 
@@ -58,7 +56,12 @@ FROM unnest($3::integer[]) AS wanted
 
 
 async def filed_under_all(
-    connection: Connection, campaign: str, terms: Collection[str], span: range, version: int
+    connection: Connection,
+    campaign: str,
+    terms: Collection[str],
+    span: range,
+    version: int,
+    most_blocks: int,
 ) -> tuple[list[int], range]:
     """The next actions of a span, which may run backwards, and what is left of the span.
 
@@ -67,12 +70,14 @@ async def filed_under_all(
     backwards = span.step < 0
     low, high = sorted((span[0], span[-1]))
     statement = _AHEAD.format("DESC" if backwards else "ASC")
-    rows = await connection.fetch(statement, campaign, [*terms], low // BLOCK, high // BLOCK)
+    rows = await connection.fetch(
+        statement, campaign, [*terms], low // BLOCK, high // BLOCK, most_blocks
+    )
     blocks: list[int] = min(
         (row[0] for row in rows), key=lambda own: (len(own), -span.step * own[-1] if own else 0)
     )
     covered = span
-    if len(blocks) == _BLOCKS_AT_ONCE:
+    if len(blocks) == most_blocks:
         edge = blocks[-1] * BLOCK + (0 if backwards else BLOCK - 1)
         covered = span[: abs(edge - span[0]) + 1]
     low, high = sorted((covered[0], covered[-1]))

@@ -8,6 +8,7 @@ from projections.action import Step, Story
 from projections.campaign import Role
 from projections.context import Context
 from projections.dispute import Dispute, dispute_key
+from projections.entity import Combatant, Veil
 from projections.events.disputes import DisputeCommented, DisputeOpened, DisputeResolved
 from projections.fields import as_json
 from projections.state import State
@@ -162,7 +163,10 @@ def _audience_of(disputed: Story, today: State) -> Context:
     """What is said of an action goes to those who can see that action."""
     own = disputed.latest.context
     lens = lens_on(Reader(ANYONE, today), disputed, disputed.latest)
-    veils = {key: veil for key in own.named if (veil := lens.sight([key])) != "open"}
+    veils: dict[str, Veil] = {
+        key: veil for key in own.named if (veil := lens.sight([key])) != "open"
+    }
+    bearers = (today.get(key) for key in veils if lens.stands)
     return Context(
         kind="desk",
         visibility=own.visibility,
@@ -170,4 +174,5 @@ def _audience_of(disputed: Story, today: State) -> Context:
         names={key: own.names.get(key, key) for key in own.named},
         veils=veils,
         concerns=(disputed.action.number, disputed.action.author),
+        arrivals={c.id: c.arrived for c in bearers if isinstance(c, Combatant) and c.arrived},
     )
