@@ -9,6 +9,8 @@ Value = str | int | float | bool | tuple[str, ...]
 
 class Kind(StrEnum):
     TEXT = "text"
+    DICE = "dice"
+    """Text that may be a bare number, which a spreadsheet then saves as `2.0`."""
     INTEGER = "integer"
     DECIMAL = "decimal"
     """Read as a float."""

@@ -1,6 +1,6 @@
 """Cells as a file holds them, before any header gives them a meaning."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -57,6 +57,10 @@ class CellAllowance:
                 f"The file has more than {MOST_CELLS:,} cells, counting empty ones. "
                 "Copy the table alone into a new file."
             )
+
+
+def without(line: Line, places: Container[int]) -> Line:
+    return line._replace(cells={at: cell for at, cell in line.cells.items() if at not in places})
 
 
 def is_blank(text: str) -> bool:

@@ -2,17 +2,21 @@
 
 import difflib
 import itertools
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from service.spreadsheets.columns import Column
-from service.spreadsheets.grid import Cell, Line, Sheet, Spoiled, column_letter, quoted
+from service.spreadsheets.grid import Cell, Line, Sheet, Spoiled, column_letter, quoted, without
 from service.spreadsheets.problems import CellProblem, refusal_of
 
 _MOST_LINES_ABOVE = 50
 _LONGEST_HEADER = 200
 _MOST_BAD_HEADERS = 30
+_LEAVE_OUT = "put the header in brackets to leave the column out"
+_IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]")
+_REMARKS = {"note", "notes", "remark", "remarks", "comment", "comments", "description"}
 
 
 class Heading(NamedTuple):
@@ -31,6 +35,7 @@ class Headers:
         self.columns = columns
         self._known = {_key(alias): column for column in columns for alias in column.aliases}
         self._known |= {_key(column.name): column for column in columns}
+        self._remarks = _REMARKS - {*self._known}
 
     def find(self, sheet: Sheet) -> Heading | None:
         """None if the sheet is empty."""
@@ -53,6 +58,18 @@ class Headers:
             place in places and self._known.get(_key(cell)) is places[place]
             for place, cell in line.cells.items()
         )
+
+    def asides(self, line: Line) -> dict[int, str]:
+        """The headers of columns that are left out: remarks, and any in brackets.
+
+        Other unknown headers are refused, or a misspelt one would leave a number at its default.
+        """
+        return {
+            place: cell.strip()[:_LONGEST_HEADER]
+            for place, cell in line.cells.items()
+            if isinstance(cell, str)
+            and (_IN_BRACKETS.fullmatch(cell.strip()) or _key(cell) in self._remarks)
+        }
 
     def places(self, heading: Heading) -> dict[int, Column]:
         sheet, row = heading.sheet, heading.line.number
@@ -88,7 +105,8 @@ class Headers:
         return places
 
     def _named(self, line: Line) -> set[str]:
-        found = (self._known.get(_key(cell)) for cell in line.cells.values())
+        cells = without(line, self.asides(line)).cells.values()
+        found = (self._known.get(_key(cell)) for cell in cells)
         return {column.name for column in found if column}
 
     def _advice(self, cell: Cell, heading: Heading) -> str:
@@ -97,10 +115,9 @@ class Headers:
         ending = f" {str(cell).strip().casefold()}"
         longer = [key for key in unused if self._known[key].name.endswith(ending)]
         if close := longer or difflib.get_close_matches(_key(cell), unused, n=1):
-            return (
-                f'rename it "{self._known[close[0]].name}" if that is what it holds, or remove it'
-            )
-        return f"remove it, or rename it to one of: {self._all()}"
+            name = self._known[close[0]].name
+            return f'rename it "{name}" if that is what it holds, or {_LEAVE_OUT}'
+        return f"{_LEAVE_OUT}, or rename it to one of: {self._all()}"
 
     def _all(self) -> str:
         return ", ".join(column.name for column in self.columns if column.common)

@@ -30,7 +30,7 @@ def refusal_of(problems: Iterable[CellProblem], sheet: str | None = None) -> Inv
     first, *rest = listed = sorted(by_cell.values(), key=lambda problem: problem.row)
     detail = first.told(sheet)
     if rest:
-        detail += f" There {'is 1 more problem' if len(rest) == 1 else f'are {len(rest):,} more'}."
+        detail += f" This is the first of {len(listed):,} problems that were found."
     place = {"sheet": sheet, "row": first.row, "column": first.column}
     facts = {name: fact for name, fact in place.items() if fact}
     return Invalid(detail, field=None, **facts, problems=listed[:MOST_LISTED])

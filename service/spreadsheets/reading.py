@@ -19,6 +19,7 @@ from service.spreadsheets.grid import (
     Sheet,
     column_letter,
     quoted,
+    without,
 )
 from service.spreadsheets.headers import Headers, Heading
 from service.spreadsheets.numbers import Misfit
@@ -34,29 +35,31 @@ _CUT_OFF = (
 )
 
 
-class Survey(NamedTuple):
+class Reading(NamedTuple):
     rows: list[Row]
     """Every row, without its bad cells."""
     problems: list[CellProblem]
+    skipped_columns: list[str]
     sheet: str | None
 
-
-def read_table(data: bytes | str, columns: Sequence[Column]) -> list[Row]:
-    """From CSV, TSV, pasted cells or xlsx. A header with nothing below it gives no rows."""
-    rows, problems, sheet = survey_table(data, columns)
-    if problems:
-        raise refusal_of(problems, sheet)
-    return rows
+    def sound_rows(self) -> list[Row]:
+        if self.problems:
+            raise refusal_of(self.problems, self.sheet)
+        return self.rows
 
 
-def survey_table(data: bytes | str, columns: Sequence[Column]) -> Survey:
-    """For a caller with checks of its own to add. Bad files and bad headers are still refused."""
+def read_table(data: bytes | str, columns: Sequence[Column]) -> Reading:
+    """From CSV, TSV, pasted cells or xlsx. A header with nothing below it gives no rows.
+
+    A bad file or header is refused. Bad cells are listed, for the caller to add its own findings.
+    """
     if len(data) > MOST_BYTES:
         raise TooLarge(f"A table may be at most {MOST_BYTES // 2**20} MB.")
     headers = Headers(columns)
     heading = _the_table(_sheets(data, headers), headers)
-    lines = _lines_below(heading)
-    places = headers.places(heading)
+    asides = headers.asides(heading.line)
+    lines = [kept for line in _lines_below(heading) if (kept := without(line, asides)).cells]
+    places = headers.places(heading._replace(line=without(heading.line, asides)))
     table = _Table(heading.sheet, places, lines)
     misplaced = (
         "this looks like a row of the table, but the headers are below it, in row "
@@ -65,7 +68,7 @@ def survey_table(data: bytes | str, columns: Sequence[Column]) -> Survey:
     problems = [
         CellProblem(line.number, None, misplaced)
         for line in heading.above
-        if table.could_hold(line)
+        if table.could_hold(without(line, asides))
     ]
     rows = []
     for line in lines:
@@ -78,7 +81,7 @@ def survey_table(data: bytes | str, columns: Sequence[Column]) -> Survey:
     if _ends_in_totals(rows):
         cause = "this row adds up the rows above it; remove it"
         problems.insert(0, CellProblem(rows.pop().number, None, cause))
-    return Survey(rows, problems, heading.sheet.name)
+    return Reading(rows, problems, [*asides.values()], heading.sheet.name)
 
 
 def _sheets(data: bytes | str, headers: Headers) -> list[Sheet]:

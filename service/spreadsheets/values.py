@@ -24,6 +24,7 @@ _TIDIED = str.maketrans(
     | dict.fromkeys("\v\f", "\n")
 )
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
+_WHOLE_WITH_A_POINT = re.compile(r"\A([+-]?[0-9]+)[.,]00?\Z")
 _BETWEEN_WORDS = re.compile(r"(?<=\w)[\s_\-‐–]+(?=\w)")
 
 
@@ -36,6 +37,8 @@ def value_in(cell: Cell, column: Column, *, point_is_decimal: bool = False) -> V
     match column.kind:
         case Kind.TEXT:
             return text
+        case Kind.DICE:
+            return _WHOLE_WITH_A_POINT.sub(r"\1", text)
         case Kind.INTEGER:
             number = number_in(cell, point_is_decimal=False)
             if number != int(number):

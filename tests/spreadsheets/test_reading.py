@@ -39,12 +39,13 @@ AS_SAVED = {
     "gaps": ",name,,hp,weight,\n\n,Zoë d’Arc,,7,1.5,\n,,,\u00a0,,\n,Ogre,,-2\n\n",
     "padded": 'name , hp , weight\n "Zoë\u00a0d’Arc" ,\u00a07.0 , "1,5" \nOgre\u200b,−2, \n',
     "decomposed": CLEAN.replace("ë", "e\u0308"),
+    "remarks": "name,Notes,hp,weight,(HP)\nZoë d’Arc,#REF!,7,1.5,9\n,so far,,,\nOgre,,-2,,\n",
     "headers again": CLEAN.replace("Ogre", "Name,HP,Weight\nOgre"),
 }
 
 
 def values(data):
-    return [row.values for row in read_table(data, COLUMNS)]
+    return [row.values for row in read_table(data, COLUMNS).sound_rows()]
 
 
 @pytest.mark.parametrize("how", AS_SAVED)
@@ -55,7 +56,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(how):
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
-    rows = read_table('Party\n\nname,gear\nAda,"rope\nlamp"\n\nBo,\n', COLUMNS)
+    rows = read_table('Party\n\nname,gear\nAda,"rope\nlamp"\n\nBo,\n', COLUMNS).sound_rows()
     assert [row.number for row in rows] == [4, 6]
 
 

@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import openpyxl
 import pytest
 
+from service.ledger.spreadsheets.layout import Layout
+from service.rules.catalogue import label_of
 from service.rules.registry import GAMES
 from tests.support.client import expect
 
@@ -228,8 +230,28 @@ def test_cells_change_one_area_of_a_chassis_and_leave_the_rest(gm):
     assert (gun["name"], gun["skill"]) == ("autocannon", 80)
 
 
-def test_unticked_boxes_give_nobody_gear(gm):
-    upload(gm, "name,sealed,armor sealed,weapon blunt\nAda,FALSE,FALSE,FALSE\n")
+def test_a_gms_own_columns_stay_out_of_the_log_and_are_listed(gm):
+    result = upload(gm, "name,Notes,(Race)\nAda,traitor,elf\n")
+    assert result["skipped_columns"] == ["Notes", "(Race)"]
+    assert "traitor" not in str(gm.log())
+
+
+@pytest.mark.parametrize("ruleset", GAMES.rulesets.values(), ids=GAMES.rulesets)
+def test_no_header_could_mean_two_columns(ruleset):
+    columns = Layout(ruleset).columns.values()
+    headers = [{label_of(h).replace("_", "") for h in (c.name, *c.aliases)} for c in columns]
+    assert sum(map(len, headers)) == len(set().union(*headers))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "name,sealed,armor sealed,weapon blunt\nAda,FALSE,FALSE,FALSE\n",
+        "name,armor,weapons\nAda,None,—\n",
+    ],
+)
+def test_unticked_boxes_and_dashes_give_nobody_gear(gm, data):
+    upload(gm, data)
     assert (gm["ada.armor"], gm["ada.weapons"]) == (None, [])
 
 

@@ -62,7 +62,7 @@ def test_a_dry_run_shows_the_rows_that_differ_and_writes_nothing(gm):
         ("location", "low,high,area\n1,2,head\n\n2,6,left_arm\n", "Row 6: it overlaps"),
         ("location", "low,high,area\n3,6,head\n1,1,left_arm\n", "Row 4: there is a gap"),
         ("location", "low,high,area\n1,1,nose\n2,0,head\n", "choices; they are"),
-        ("location", "low,high,area\n", "The table has no rows."),
+        ("damage", "sr,stamina,wounds\n", "The table has no rows."),
         ("damage", "sr,stamina,wounds\n0,1d10,0\n1,2d,1\n", "Row 5: "),
         ("damage", f"sr,stamina,wounds\n0,{'1' * 501},0\n", 'Row 4, column "stamina"'),
         ("ranges", "range,divisor,area effect divisor\nnear,1,1\n", "no row for point_blank"),
@@ -72,6 +72,11 @@ def test_a_refusal_names_the_spreadsheets_own_row(gm, rule, rows, told):
     before = gm.state()
     assert told in upload(gm, rule, "Our table\n\n" + rows, 422)["detail"]
     assert gm.state() == before
+
+
+def test_a_bare_number_among_dice_may_be_saved_with_a_point(gm):
+    result = upload(gm, "damage", "sr;stamina;wounds\n0;10.0;2,0\n")
+    assert result["value"] == [{"sr": 0, "stamina": "10", "wounds": "2"}]
 
 
 def test_a_double_click_replaces_the_table_once(gm):

@@ -64,7 +64,7 @@ def test_the_table_is_found_on_a_later_sheet_under_a_title():
             [None, " 3 ", "Ada", "1,5", 0],
         ],
     )
-    assert read_table(saved(book), COLUMNS) == [
+    assert read_table(saved(book), COLUMNS).sound_rows() == [
         Row(4, {"name": "47", "hp": 7, "weight": 1.125, "hidden": True}),
         Row(5, {"name": "Ada", "hp": 3, "weight": 1.5, "hidden": False}),
     ]
@@ -73,10 +73,10 @@ def test_the_table_is_found_on_a_later_sheet_under_a_title():
 def test_two_sheets_with_a_table_are_refused_until_one_is_hidden():
     book = book_of(Foes=[["name", "hp"], ["Ogre", 30]], Party=ADA)
     with pytest.raises(Invalid, match='"Foes" and "Party"'):
-        read_table(saved(book), COLUMNS)
+        read_table(saved(book), COLUMNS).sound_rows()
     book["Foes"].sheet_state = "hidden"
     book.active = 1
-    assert read_table(saved(book), COLUMNS) == [Row(2, {"name": "Ada", "hp": 7})]
+    assert read_table(saved(book), COLUMNS).sound_rows() == [Row(2, {"name": "Ada", "hp": 7})]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,9 @@ def test_two_sheets_with_a_table_are_refused_until_one_is_hidden():
     ],
 )
 def test_a_formula_reads_as_its_saved_result(cell, values):
-    assert read_table(edited(ADA, '<c r="B2".*?</c>', cell), COLUMNS) == [Row(2, values)]
+    assert read_table(edited(ADA, '<c r="B2".*?</c>', cell), COLUMNS).sound_rows() == [
+        Row(2, values)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +103,7 @@ def test_a_formula_reads_as_its_saved_result(cell, values):
 )
 def test_a_cell_that_lost_its_value_is_named(cell, cause):
     with pytest.raises(Invalid, match=cause) as refused:
-        read_table(saved(book_of(Party=[*ADA, ["Bo", cell]])), COLUMNS)
+        read_table(saved(book_of(Party=[*ADA, ["Bo", cell]])), COLUMNS).sound_rows()
     assert refused.value.facts.items() >= {"sheet": "Party", "row": 3, "column": "hp"}.items()
 
 
@@ -109,12 +111,14 @@ def test_a_percentage_is_not_taken_for_its_fraction():
     book = book_of(Party=[["name", "weight"], ["Ada", 0.5]])
     book["Party"]["B2"].number_format = "0%"
     with pytest.raises(Invalid, match='"50%" is not a number'):
-        read_table(saved(book), COLUMNS)
+        read_table(saved(book), COLUMNS).sound_rows()
 
 
 @pytest.mark.parametrize("claim", ["A1:A1", "A1:XFD1048576"])
 def test_the_size_that_a_sheet_claims_is_not_believed(claim):
-    assert read_table(edited(ADA, "A1:B2", claim), COLUMNS) == [Row(2, {"name": "Ada", "hp": 7})]
+    assert read_table(edited(ADA, "A1:B2", claim), COLUMNS).sound_rows() == [
+        Row(2, {"name": "Ada", "hp": 7})
+    ]
 
 
 SWOLLEN = {
@@ -128,7 +132,7 @@ SWOLLEN = {
 @pytest.mark.parametrize("how", SWOLLEN)
 def test_a_small_file_that_holds_a_huge_sheet_is_refused(how):
     with pytest.raises(TooLarge):
-        read_table(edited(ADA, "(?=</sheetData>)", SWOLLEN[how]()), COLUMNS)
+        read_table(edited(ADA, "(?=</sheetData>)", SWOLLEN[how]()), COLUMNS).sound_rows()
 
 
 @pytest.mark.parametrize("honest", [True, False])
@@ -137,11 +141,11 @@ def test_an_archive_is_refused_before_it_expands(honest):
     data = zipped({"[Content_Types].xml": b" " * size})
     if not honest:
         data = data.replace(size.to_bytes(4, "little"), (100).to_bytes(4, "little"))
-    read_table(saved(book_of(Party=ADA)), COLUMNS)  # so that imports are not measured
+    read_table(saved(book_of(Party=ADA)), COLUMNS).sound_rows()  # so that imports are not measured
     tracemalloc.start()
     try:
         with pytest.raises(TooLarge if honest else Invalid):
-            read_table(data, COLUMNS)
+            read_table(data, COLUMNS).sound_rows()
         _, peak_bytes = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -158,7 +162,7 @@ BROKEN = {
 @pytest.mark.parametrize("how", BROKEN)
 def test_a_damaged_workbook_is_refused(how):
     with pytest.raises(Invalid, match="damaged or cut off"):
-        read_table(BROKEN[how](), COLUMNS)
+        read_table(BROKEN[how](), COLUMNS).sound_rows()
 
 
 @pytest.mark.parametrize(
@@ -166,4 +170,4 @@ def test_a_damaged_workbook_is_refused(how):
 )
 def test_another_kind_of_archive_is_called_what_it_is(part, cause):
     with pytest.raises(Invalid, match=cause):
-        read_table(zipped({part: ""}), COLUMNS)
+        read_table(zipped({part: ""}), COLUMNS).sound_rows()

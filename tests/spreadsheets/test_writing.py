@@ -40,9 +40,9 @@ def test_a_negative_number_does_not_turn_its_line_into_a_formula():
 
 @pytest.mark.parametrize("gear", [("rope", "-1 sword", "+1 bow"), ("sword, long",)])
 def test_a_list_is_read_back(gear):
-    assert read_table(written([["gear"], [gear]]), [Column("gear", Kind.LIST)])[0].values == {
-        "gear": gear
-    }
+    assert read_table(written([["gear"], [gear]]), [Column("gear", Kind.LIST)]).sound_rows()[
+        0
+    ].values == {"gear": gear}
 
 
 @settings(deadline=None, max_examples=200)
@@ -57,7 +57,7 @@ def test_what_is_written_is_read_back(hp, weight, hidden, note):
     kinds = (Kind.INTEGER, Kind.DECIMAL, Kind.YES_NO, Kind.TEXT)
     columns = [Column(name, kind) for name, kind in zip(row, kinds, strict=True)]
     data = written([list(row), list(row.values())])
-    assert [found.values for found in read_table(data, columns)] == [row]
+    assert [found.values for found in read_table(data, columns).sound_rows()] == [row]
 
 
 def test_rows_are_written_as_they_come():

@@ -44,6 +44,7 @@ class Courier:
         self._wake = asyncio.Event()
         self._watched: set[str] = set()
         self._quiet_until = 0.0
+        self._closing = False
         # However many channels there are, play keeps the rest of the pool.
         self._one_connection = asyncio.Lock()
 
@@ -55,12 +56,16 @@ class Courier:
             yield
         finally:
             self._ledger.watchers.remove(self._hear)
-            dispatcher.cancel()
+            self._closing = True
+            self._wake.set()
             # A message that is on its way may finish, or the next start would post it again.
-            _, unfinished = await asyncio.wait({dispatcher, *self._rounds}, timeout=_FINISH_SECONDS)
-            for task in unfinished:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_FINISH_SECONDS):
+                    await dispatcher
+                    await asyncio.gather(*self._rounds)
+            for task in self._rounds:
                 task.cancel()
-            await asyncio.gather(*unfinished, return_exceptions=True)
+            await asyncio.gather(*self._rounds, return_exceptions=True)
             if self._poster:
                 await self._poster.close()
 
@@ -69,12 +74,13 @@ class Courier:
             self._wake.set()
 
     async def _dispatch(self) -> None:
-        while True:
+        while not self._closing:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
                     await self._wake.wait()
             self._wake.clear()
-            await asyncio.sleep(max(0, self._quiet_until - time.monotonic()))
+            if self._closing or time.monotonic() < self._quiet_until:
+                continue
             try:
                 await self._start_rounds()
             except DatabaseAway:
@@ -117,9 +123,13 @@ class Courier:
         if answer.problem and answer.problem != webhook.problem:
             logger.warning("Discord, campaign %s: %s", webhook.campaign, answer.problem)
         pause = _pause_after(answer, webhook.failures) if message.parts or answer.problem else 0
-        # Failing that, the lease runs out and the round is played again.
-        with contextlib.suppress(DatabaseAway):
-            await self._settle(webhook, message, answer, pause)
+        while True:
+            try:
+                await self._settle(webhook, message, answer, pause)
+                break
+            except DatabaseAway:
+                # Giving up would post the message again once the database is back.
+                await asyncio.sleep(POLL_SECONDS)
         asyncio.get_running_loop().call_later(pause, self._wake.set)
 
     async def _settle(

@@ -18,6 +18,7 @@ Branch = dict[Any, Any]
 
 # In a list's branch: the cell that lists its items' names.
 _LISTED = "listed"
+_NO_GEAR = {"none", "-", "–", "—"}
 
 
 class Assembly:
@@ -128,8 +129,9 @@ class Assembly:
         self._origins[field] = path
         name = filled.get("name")
         details = [value for key, value in filled.items() if key != "name"]
-        if name is None and all(value is False for value in details):
-            return None  # a column of tick boxes has no empty cells
+        # A column of tick boxes has no empty cells.
+        if (name is None or name.casefold() in _NO_GEAR) and all(v is False for v in details):
+            return None
         shelves = (shelf for shelf in self._table.ruleset.shelves if shelf.shape is gear.cls)
         stock: dict[str, Any] = {}
         if name and (shelf := next(shelves, None)):

@@ -30,7 +30,6 @@ _OF_THE_COMMAND = {
     "visibility": (),
     "count": ("quantity",),
     "id": (),
-    "note": (),
 }
 
 
@@ -77,7 +76,7 @@ def _command_columns() -> Iterator[Column]:
     fields = {field.name: field for field in command.fields}
     for name, aliases in _OF_THE_COMMAND.items():
         column = column_for(name, fields[name].type, *aliases, required=fields[name].required)
-        yield replace(column, common=name not in ("id", "note"))
+        yield replace(column, common=name != "id")
 
 
 Found = Iterator[tuple[Path, Column]]
@@ -103,8 +102,8 @@ def _field(shape: inspect.Type, path: Path, prefix: str, field: str, *, common: 
             one = name.removesuffix("s")
             yield path, replace(column_for(name, shape, one, f"{one} 1"), common=common)
             yield from _details(gear, (*path, 0), one, common=common, also=f"{one} 1")
-            for place in range(1, MOST_DETAILED):
-                yield from _gear(gear, (*path, place), f"{one} {place + 1}", common=False)
+            for number in range(2, MOST_DETAILED + 1):
+                yield from _gear(gear, (*path, number - 1), f"{one} {number}", common=False)
         case _ if gear := record_in(shape):
             yield from _gear(gear, path, name, common=common)
         case _:

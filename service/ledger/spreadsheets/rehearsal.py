@@ -7,6 +7,7 @@ from typing import Any
 from projections.action import Step
 from projections.campaign import Member
 from projections.entity import Combatant
+from projections.events.common import CombatantAdded
 from projections.state import NotLoaded
 from service.errors import Invalid, Refusal
 from service.ledger.drafts import lay_table, step_on
@@ -122,7 +123,8 @@ class Rehearsal:
 
     def _take(self, row: Row, table: Table) -> None:
         head = self._head
-        added = [each for each in table.changed.values() if isinstance(each, Combatant)]
+        arrivals = (event.subject for event in table.events if isinstance(event, CombatantAdded))
+        added = [table.the(key, Combatant) for key in arrivals]
         namesakes = [each.name for each in added if label_of(each.name) in self._names]
         step = step_on(table, head.state)
         self.rehearsed.append(Rehearsed(row.number, table.command, step, namesakes))

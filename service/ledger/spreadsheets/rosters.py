@@ -1,7 +1,6 @@
 """Adding every combatant of a spreadsheet, or none."""
 
 import asyncio
-from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -17,7 +16,7 @@ from service.ledger.spreadsheets.layout import Layout
 from service.ledger.spreadsheets.rehearsal import Rehearsal, Rehearsed, playing_order
 from service.ledger.writer import Writer
 from service.rules.ruleset import Ruleset
-from service.spreadsheets import Row, Survey, refusal_of, survey_table
+from service.spreadsheets import Reading, read_table, refusal_of
 from service.store import appending, log
 from service.store.appending import Retry
 
@@ -47,6 +46,7 @@ class RosterImport(Struct, kw_only=True):
     # How many combatants: a row with a count adds several.
     added: int
     rows: list[RosterRow]
+    skipped_columns: list[str]
 
 
 async def import_roster(
@@ -60,52 +60,54 @@ async def import_roster(
     """One `add_combatant` action for each row. A refusal lists every bad cell in `problems`."""
     seat = await ledger.seat(caller)
     seat.require_gm("import a roster")
-    layout, survey = await asyncio.to_thread(_read, ledger.games.rulesets[seat.head.ruleset], data)
+    layout, reading = await asyncio.to_thread(_read, ledger.games.rulesets[seat.head.ruleset], data)
     if dry_run:
-        rehearsed = await _rehearse(ledger, seat, layout, survey)
-        return _result(seat.head.version, [*map(_planned, rehearsed)], dry_run=True)
+        rehearsed = await _rehearse(ledger, seat, layout, reading)
+        return _result(reading, seat.head.version, [*map(_planned, rehearsed)], dry_run=True)
 
     content = data.encode(errors="replace") if isinstance(data, str) else data
     retry = None if key is None else Retry(key, sha256(b"roster\0" + content).digest())
     async with ledger.writing(caller) as writer:
         writer.seat.require_gm("import a roster")
-        if retry and (first := await _first_answer(ledger, writer, retry, survey.rows)):
+        if retry and (first := await _first_answer(ledger, writer, retry, reading)):
             return first
-        rows = []
-        for each in await _rehearse(ledger, writer.seat, layout, survey):
+        rows: list[RosterRow] = []
+        for each in await _rehearse(ledger, writer.seat, layout, reading):
             head, gm = writer.head, writer.seat.member
             step, changed = play(ledger.games, head, head.state, gm, each.command)
             action = await writer.append(gm.id, step, changed, None if rows else retry)
             rows.append(_row(each.row, action.number, step))
-        return _result(writer.head.version, rows)
+        return _result(reading, writer.head.version, rows)
 
 
-def _read(ruleset: Ruleset, data: bytes | str) -> tuple[Layout, Survey]:
+def _read(ruleset: Ruleset, data: bytes | str) -> tuple[Layout, Reading]:
     layout = Layout(ruleset)
-    survey = survey_table(data, [*layout.columns.values()])
-    if len(survey.rows) > MOST_ROSTER_ROWS:
+    reading = read_table(data, [*layout.columns.values()])
+    if len(reading.rows) > MOST_ROSTER_ROWS:
         raise TooLarge(
             f"A roster may have at most {MOST_ROSTER_ROWS:,} rows. Split it into several files, "
             'or use the "count" column for combatants that are alike.'
         )
-    if not survey.rows and not survey.problems:
+    if not reading.rows and not reading.problems:
         raise Invalid("The roster has headers, and no rows below them.")
-    return layout, survey._replace(rows=playing_order(layout, survey.rows))
+    return layout, reading._replace(rows=playing_order(layout, reading.rows))
 
 
-async def _rehearse(ledger: Ledger, seat: Seat, layout: Layout, survey: Survey) -> list[Rehearsed]:
+async def _rehearse(
+    ledger: Ledger, seat: Seat, layout: Layout, reading: Reading
+) -> list[Rehearsed]:
     rehearsal = await asyncio.to_thread(
-        lambda: Rehearsal(ledger.games, layout, seat).play(survey.rows, survey.problems)
+        lambda: Rehearsal(ledger.games, layout, seat).play(reading.rows, reading.problems)
     )
     if rehearsal.problems:
-        refusal = refusal_of(rehearsal.problems, survey.sheet)
+        refusal = refusal_of(rehearsal.problems, reading.sheet)
         refusal.facts["sound_rows"] = [*map(_planned, rehearsal.rehearsed)]
         raise refusal
     return rehearsal.rehearsed
 
 
 async def _first_answer(
-    ledger: Ledger, writer: Writer, retry: Retry, rows: Sequence[Row]
+    ledger: Ledger, writer: Writer, retry: Retry, reading: Reading
 ) -> RosterImport | None:
     """The key is kept with the first row's action, and the others follow it with no gap."""
     connection, campaign = writer.connection, writer.head.campaign
@@ -117,13 +119,14 @@ async def _first_answer(
         raise Invalid(
             f"This key was used for something else, in action {first}.", field="Idempotency-Key"
         )
-    numbers = range(first, first + len(rows))
+    numbers = range(first, first + len(reading.rows))
     stories = await log.stories(connection, ledger.vocabulary, campaign, numbers, numbers[-1])
     return _result(
+        reading,
         numbers[-1],
         [
             _row(row.number, story.action.number, story.action.step)
-            for row, story in zip(rows, stories, strict=True)
+            for row, story in zip(reading.rows, stories, strict=True)
         ],
     )
 
@@ -149,6 +152,14 @@ def _row(row: int, action: int | None, step: Step) -> RosterRow:
     )
 
 
-def _result(version: int, rows: list[RosterRow], *, dry_run: bool = False) -> RosterImport:
+def _result(
+    reading: Reading, version: int, rows: list[RosterRow], *, dry_run: bool = False
+) -> RosterImport:
     added = sum(len(row.combatants) for row in rows)
-    return RosterImport(dry_run=dry_run, version=version, added=added, rows=rows)
+    return RosterImport(
+        dry_run=dry_run,
+        version=version,
+        added=added,
+        rows=rows,
+        skipped_columns=reading.skipped_columns,
+    )

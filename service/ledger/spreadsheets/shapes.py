@@ -30,6 +30,9 @@ def column_for(name: str, shape: inspect.Type, *aliases: str, required: bool = F
             return Column(name, Kind.DECIMAL, required, aliases, least=least, most=most)
         case inspect.LiteralType(values=values):
             return Column(name, Kind.CHOICE, required, aliases, choices=[*map(str, values)])
+        # Of all text that must be filled, only dice have no pattern: the rules parse those.
+        case inspect.StrType(min_length=1, pattern=None):
+            return Column(name, Kind.DICE, required, aliases)
         case inspect.VarTupleType():
             return Column(name, Kind.LIST, required, aliases)
     return Column(name, Kind.TEXT, required, aliases)

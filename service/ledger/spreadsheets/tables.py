@@ -1,7 +1,6 @@
 """A house rule's table as a spreadsheet: download the one in force, upload its replacement."""
 
 import asyncio
-from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -25,7 +24,7 @@ from service.spreadsheets import (
     Column,
     Download,
     Format,
-    Row,
+    Reading,
     download,
     read_table,
     refusal_of,
@@ -43,6 +42,7 @@ class TableImport(Struct, kw_only=True):
     # How it differs from the table that was in force. A changed row is in both.
     added: Rows
     removed: Rows
+    skipped_columns: list[str]
     # Null in a dry run.
     action: ActionView | None
 
@@ -68,7 +68,8 @@ async def import_table(
     seat = await ledger.seat(caller)
     seat.require_gm("replace a table")
     rule, columns = _find(ledger, seat, name)
-    command = await asyncio.to_thread(_read, ledger, seat, rule, columns, data)
+    reading = await asyncio.to_thread(read_table, data, columns)
+    command = await asyncio.to_thread(_command, ledger, seat, rule, reading)
     before, after, action = _in_force(seat, rule), command.value, None
     if not dry_run:
         action = await submitting.submit(ledger, caller, command, key=key)
@@ -81,6 +82,7 @@ async def import_table(
         value=after,
         added=[row for row in after if row not in before],
         removed=[row for row in before if row not in after],
+        skipped_columns=reading.skipped_columns,
         action=action,
     )
 
@@ -110,10 +112,10 @@ def _in_force(seat: Seat, rule: Rule[Any]) -> Rows:
     return rows
 
 
-def _read(
-    ledger: Ledger, seat: Seat, rule: Rule[Any], columns: Sequence[Column], data: bytes | str
-) -> SetHouseRule:
-    rows = read_table(data, columns)
+def _command(ledger: Ledger, seat: Seat, rule: Rule[Any], reading: Reading) -> SetHouseRule:
+    rows = reading.sound_rows()
+    if rule.default and not rows:
+        raise Invalid("The table has no rows.")
     command = SetHouseRule(rule=rule.name, value=[{**row.values} for row in rows])
     if len(msgspec.json.encode(command)) > MOST_BODY_BYTES:
         raise TooLarge(f"A table may hold at most {MOST_BODY_BYTES // 1024} KiB of values.")
@@ -121,15 +123,15 @@ def _read(
     try:
         decide(lay_table(ledger.games, head, head.state, seat.member, command, preview=True))
     except Invalid as error:
-        raise _in_the_sheet(error, rows) from None
+        raise _in_the_sheet(error, reading) from None
     return SetHouseRule(rule=rule.name, value=as_json(read_as(command.value, rule.shape)))
 
 
-def _in_the_sheet(error: Invalid, rows: Sequence[Row]) -> Invalid:
+def _in_the_sheet(error: Invalid, reading: Reading) -> Invalid:
     """The rules count a table's rows from 1, and know nothing of titles, headers and gaps."""
     place, field = error.facts.get("row"), error.field or ""
     if not isinstance(place, int):
         return Invalid(error.detail.removeprefix(f"{field}: "))
     cause = error.detail.removeprefix(f"Row {place}: ").removeprefix(f"{field}: ")
     column = field.partition(".")[2] or None
-    return refusal_of([CellProblem(rows[place - 1].number, column, cause)])
+    return refusal_of([CellProblem(reading.rows[place - 1].number, column, cause)], reading.sheet)
