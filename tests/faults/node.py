@@ -50,8 +50,8 @@ class Node:
         succeeded, output = accounts.run(command, self._user)
         assert succeeded, output
 
-    def start(self):
-        eventually(self._answers, f"PostgreSQL to start (see {self._folder}/log)")
+    def start(self, *options):
+        eventually(lambda: self._answers(options), f"PostgreSQL to start (see {self._folder}/log)")
 
     def kill(self):
         """kill -9 for every one of its processes, as when its machine dies."""
@@ -64,17 +64,17 @@ class Node:
             self._process.wait()
 
     def stop(self):
-        # Unlike kill -9, this gives its shared memory back. It would start and stop for that.
         if self._process:
-            self.start()
+            # A killed server holds on to its shared memory until its next start.
+            self.start("--fsync=off")
             self._process.send_signal(signal.SIGQUIT)
             self._process.wait()
 
-    def _answers(self):
+    def _answers(self, options):
         # It refuses to start until the last process of its previous life has gone.
         if self._process is None or self._process.poll() is not None:
             command = [self._binaries / "postgres", "-D", self._data, "-k", self._folder]
-            command += ["--listen_addresses=", "--shared_buffers=32MB"]
+            command += ["--listen_addresses=", "--shared_buffers=32MB", *options]
             with (self._folder / "log").open("ab") as log:
                 self._process = accounts.spawn(command, self._user, output=log)
         try:

@@ -1,0 +1,61 @@
+"""What must hold after any number of faults."""
+
+import io
+from collections import Counter
+
+from service.ledger.verifying import verify_file
+from tests.faults.players import KEY_PREFIX
+from tests.support.postgres import fetch_value
+
+PROJECTIONS = ("entities", "revisions", "snapshots", "postings")
+
+
+def nothing_is_lost(gm, players, followers, database_url):
+    """Returns the log."""
+    log = gm.log()
+    assert [action["number"] for action in log] == [*range(1, gm.state()["version"] + 1)]
+    each_is_there_once(log, players)
+    the_chain_verifies(export_of(gm), len(log))
+    for follower in followers:
+        follower.catch_up(len(log))
+        assert follower.seen == [*range(1, len(log) + 1)]
+    projections_equal_a_rebuild(gm, database_url)
+    return log
+
+
+def each_is_there_once(log, players):
+    stored = Counter(
+        (key, (action["number"], action["hash"]))
+        for action in log
+        if (key := action["command"].get("note") or action["command"].get("reason") or "")
+        if key.startswith(KEY_PREFIX)
+    )
+    told = Counter(item for player in players for item in player.acknowledged.items())
+    assert not told - stored, f"Acknowledged, and lost: {told - stored}"
+    assert not stored - told, f"Stored twice, or after a refusal: {stored - told}"
+
+
+def export_of(member):
+    answer = member.request("GET", "/export")
+    assert answer.status_code == 200, answer.text
+    return answer.content
+
+
+def the_chain_verifies(export, actions):
+    report = verify_file(io.BytesIO(export))
+    assert report.sound, report.summary
+    assert report.checked.actions == actions
+
+
+def projections_equal_a_rebuild(gm, database_url):
+    def digests():
+        rows = (
+            "SELECT md5(string_agg(t::text, '' ORDER BY t::text)) FROM {} t WHERE campaign = '{}'"
+        )
+        return {
+            name: fetch_value(database_url, rows.format(name, gm.campaign)) for name in PROJECTIONS
+        }
+
+    before = gm.state(), digests()
+    gm.post("/rebuild")
+    assert (gm.state(), digests()) == before, "The projections differ from a rebuild."

@@ -1,0 +1,33 @@
+"""`make soak`: a long run of the fault harness."""
+
+import argparse
+import random
+import statistics
+import time
+
+from tests.faults import harness
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--faults", type=int, default=200)
+    asked = parser.parse_args()
+    began = time.monotonic()
+
+    def tell(number, name):
+        print(f"{time.monotonic() - began:6.0f} s  {number}/{asked.faults}  {name}", flush=True)
+
+    print(f'To repeat this run: make soak ARGS="--seed {asked.seed} --faults {asked.faults}"')
+    outcome = harness.run(asked.seed, asked.faults, tell)
+    print(f"Nothing was lost in {outcome.faults.total()} faults: {dict(outcome.faults)}")
+    print(f"Acknowledged: {outcome.acknowledged}. Refused by the rules: {outcome.refused}.")
+    print(f"Retries: {dict(outcome.retries)}. Stream connections: {outcome.stream_connections}.")
+    if waits := outcome.seconds_to_503:
+        median_ms, slowest_ms = 1000 * statistics.median(waits), 1000 * max(waits)
+        print(f"With PostgreSQL dead, a 503 took {median_ms:.0f} ms (slowest: {slowest_ms:.0f}).")
+    print(f"The run took {time.monotonic() - began:.0f} s.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""Two servers, a primary and a synchronous standby."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+
+from service.store.schema import migrate
+from tests.faults import checks, node
+from tests.faults.node import eventually
+from tests.faults.players import Follower, Player, seated
+from tests.faults.proxy import DatabaseProxy
+from tests.support.server import serving
+
+WAITING_FOR_STANDBY = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+KEY = {"Idempotency-Key": "in-doubt"}
+
+
+@pytest.fixture
+def site():
+    with ExitStack() as stack:
+        enter = stack.enter_context
+        primary = enter(node.primary())
+        asyncio.run(migrate(primary.url))
+        replication = enter(DatabaseProxy(primary.url))
+        standby = enter(node.synchronous_standby(primary, through=replication))
+        # The standby comes first, so that each connection has to find the primary.
+        url = enter(DatabaseProxy(standby.url)).url(
+            enter(DatabaseProxy(primary.url)), target_session_attrs="read-write"
+        )
+        servers = [enter(serving(url)) for _ in range(2)]
+        yield SimpleNamespace(
+            primary=primary, standby=standby, replication=replication, servers=servers
+        )
+
+
+def test_a_failover_loses_nothing_and_replaces_the_seeds(site):
+    gm, other_gm = seated(site.servers[0], "fading_suns")
+    members = [gm, other_gm.on(site.servers[1])]
+    with ExitStack() as stack:
+        followers = [stack.enter_context(Follower(member)) for member in members]
+        with Player(members[0], seed=1) as one, Player(members[1], seed=2) as two:
+            one.play_on(8)
+            two.play_on(8)
+            site.primary.kill()
+            for server in site.servers:
+                assert server.http.get("/healthz").status_code == 503
+            replicated = max(player.latest for player in (one, two))
+            assert site.standby.sql("SELECT pg_promote()")
+            one.play_on(8)
+            two.play_on(8)
+        log = checks.nothing_is_lost(gm, [one, two], followers, site.standby.url)
+
+    (reseed,) = [action for action in log if action["command"]["type"] == "reseed"]
+    assert reseed["number"] > replicated
+    assert reseed["visibility"] == "table"
+
+
+def test_nobody_hears_of_an_action_that_the_standby_lacks(site):
+    here = site.servers[0].campaign("cyno")
+    there = here.on(site.servers[1])
+    roll = here.do("roll", expression="1d20")
+    assert there.state()["version"] == 2
+
+    def recovered():
+        site.replication.thaw()
+        for server in site.servers:
+            eventually(lambda s=server: s.http.get("/healthz").is_success, "a server to recover")
+
+    with ThreadPoolExecutor(2) as threads:
+        # An operator cancels the wait. PostgreSQL then reports the commit as a success.
+        site.replication.freeze()
+        second = threads.submit(here.send, {"type": "roll", "expression": "1d6"})
+        waiting = eventually(lambda: site.primary.sql(WAITING_FOR_STANDBY), "the commit")
+        early = there.request("GET", "/state")
+        assert early.status_code == 503 or early.json()["version"] == 2
+        site.primary.sql(f"SELECT pg_cancel_backend({waiting})")
+        assert second.result().status_code == 503
+        recovered()
+
+        # The primary restarts, and from then on shows a commit that was still waiting.
+        site.replication.freeze()
+        undo = threads.submit(here.undo, roll, headers=KEY, status=503)
+        eventually(lambda: site.primary.sql(WAITING_FOR_STANDBY), "the commit")
+        site.primary.kill()
+        undo.result()
+        site.primary.start()
+        assert site.primary.sql("SELECT version FROM campaigns") == 4
+        assert site.standby.sql("SELECT version FROM campaigns") < 4
+        read = threads.submit(there.get, "/state", 503)
+        here.undo(roll, headers=KEY, status=503)
+        read.result()
+
+    site.replication.cut()
+    recovered()
+    assert here.undo(roll, headers=KEY)["number"] == there.state()["version"] == 4
