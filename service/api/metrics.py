@@ -20,6 +20,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from service.api.call import Call
+from service.api.guards import guarded
 from service.api.problems import problem
 from service.api.tallies import CELLS, Tallies
 from service.errors import DatabaseAway, Refusal
@@ -66,11 +67,17 @@ def measured(app: ASGIApp, settings: ServerSettings, ledger: Ledger) -> ASGIApp:
             logger.warning("A request was slow.", extra={**facts, "seconds": round(seconds, 3)})
         return row
 
+    async def scraping(scope: Scope, receive: Receive, send: Send) -> None:
+        request: Request[Any, Any, Any] = Request(scope, receive)
+        response = await _scrape(Call(request), tallies)
+        await response.to_asgi_response(None, request)(scope, receive, send)
+
+    # Like any other door that the admin token opens, it is under the rate limits.
+    scrape = guarded(scraping, settings)
+
     async def measuring(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] == PATH and scope.get("method") == "GET":
-            request: Request[Any, Any, Any] = Request(scope, receive)
-            response = await _scrape(Call(request), tallies)
-            await response.to_asgi_response(None, request)(scope, receive, send)
+            await scrape(scope, receive, send)
             return
         began, row = perf_counter(), None
 
