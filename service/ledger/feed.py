@@ -24,7 +24,6 @@ from service.store.heads import Head
 PAGE = 50
 # A follower with this much unread gets no more until it has read it.
 MOST_WAITING_BYTES = 64 * 1024
-_READ_SECONDS = 30
 
 logger = logging.getLogger("rollbook")
 _encode = msgspec.json.Encoder().encode
@@ -96,9 +95,8 @@ class Feed:
                 if self._unsure or (head and head.version <= self.version):
                     head = None
                 self._unsure, self._committed = False, None
-                async with asyncio.timeout(_READ_SECONDS):
-                    await self._read(head)
-        except (DatabaseAway, TimeoutError):
+                await self._read(head)
+        except DatabaseAway:
             self.version, self._unsure = 0, True
         except Exception:
             # To skip the action would be a gap, and to hang on would hide the fault.

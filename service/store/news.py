@@ -76,6 +76,5 @@ async def missed(connection: Connection, awaited: Sequence[Awaited]) -> list[str
         )
         """,
         *zip(*awaited, strict=True),
-        timeout=_ANSWER_SECONDS,
     )
     return [row["campaign"] for row in rows]

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.archives import export, imported
 from tests.support.client import Member, expect
 from tests.support.server import serving
 
@@ -190,3 +191,12 @@ def test_links_begin_with_the_public_address(gm):
     with serving(gm.server.database_url, public_url="https://table.example/") as public:
         link = invite(gm.on(public))["link"]
     assert link.startswith(f"https://table.example/join/{gm.campaign}#")
+
+
+def test_after_an_import_members_come_back_by_invitation(gm, server):
+    player = gm.member("Player", "player")
+    copy = imported(server, export(gm))
+    Member(server, copy.campaign, player.token).get("/me", 401)
+    assert [member["devices"] for member in copy.get("/members")["members"]] == [1, 0]
+    invitation = copy.post(f"/members/{player.id}/invitations", {}, 201)
+    assert join(copy, invitation).get("/me") == player.get("/me")

@@ -1,6 +1,7 @@
 """What wakes a stream, and what it survives."""
 
 import asyncio
+import socket
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
@@ -149,6 +150,49 @@ async def test_a_late_word_of_an_old_commit_does_no_harm(server):
                 assert [await roll(live, gm)] == await taken(follower)
                 live.ledger.committed(old)
             assert not follower.ended.is_set()
+
+
+async def test_a_stream_that_is_ahead_of_a_restored_database_ends(server, monkeypatch):
+    monkeypatch.setattr(following_module, "POLL_SECONDS", 0.01)
+    async with process(server.database_url) as live:
+        gm = await found(live)
+        backup = await live.ledger.head(gm.campaign)
+        async with live.follow(gm, None) as follower:
+            assert [await roll(live, gm)] == await taken(follower)
+            async with live.ledger.database.connection() as connection:
+                undo = "UPDATE campaigns SET (version, hash, generation) = (1, $2, 1) WHERE id = $1"
+                await connection.execute(undo, gm.campaign, backup.hash)
+            await follower.ended.wait()
+
+
+async def test_a_listener_that_has_gone_silent_is_replaced(server, monkeypatch, listeners):
+    monkeypatch.setattr(following_module, "_HEALTH_CHECK_SECONDS", 0.01)
+    monkeypatch.setattr(following_module, "_RECONNECT_SECONDS", 0)
+    async with process(server.database_url):
+        silent = await listeners.get()
+        monkeypatch.setattr(news, "_ANSWER_SECONDS", 0.2)
+        silent._transport.pause_reading()
+        assert await listeners.get() is not silent
+        assert silent.is_closed()
+
+
+def test_a_reader_who_has_stopped_reading_does_not_hold_up_shutdown(server):
+    gm = server.campaign("cyno")
+    # More than the operating system will buffer for one connection.
+    for _ in range(40):
+        gm.do("roll", expression="1d6", dice={f"spare {n}": [10**5] * 4 for n in range(500)})
+    request = f"GET {gm.base}/stream?after=0 HTTP/1.1\r\nAuthorization: Bearer {gm.token}\r\n\r\n"
+    with server_process(database_url=server.database_url) as running, socket.socket() as stalled:
+        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
+        # The sender's buffer is sized in segments.
+        stalled.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
+        stalled.connect(("127.0.0.1", running.port))
+        stalled.sendall(request.encode())
+        assert stalled.recv(12) == b"HTTP/1.1 200"
+        with following(gm.on(running.server), 0) as stream:
+            stream.take(41)
+        assert running.stop() == 0
+    assert "graceful shutdown exceeded" not in running.output
 
 
 def test_streams_end_cleanly_at_shutdown_and_resume_after_the_restart(server):

@@ -1,0 +1,333 @@
+"""Who may call each route and send each command. A new one fails here until it has a row."""
+
+import asyncio
+
+import pytest
+
+from service.api.routing import PREFIX, all_routes
+from service.ledger.commands import COMMAND_TYPES
+from service.store.schema import migrate
+from tests.support.client import bearer, expect
+from tests.support.discord import mock_discord
+from tests.support.postgres import fresh_database
+from tests.support.server import serving
+
+# `outsider` is the GM of another campaign, and `stranger` has no token.
+ROLES = ("admin", "gm", "player", "spectator", "revoked", "outsider", "stranger")
+C = "/campaigns/{campaign}"
+
+# fmt: off
+ROUTES = {
+    #                                               admin  gm  player spect. revoked outs. stranger
+    "GET /campaigns":                                 (200, 401, 401, 401, 401, 401, 401),
+    "POST /campaigns":                                (201, 401, 401, 401, 401, 401, 401),
+    "POST /campaigns/import":                         (201, 401, 401, 401, 401, 401, 401),
+    "GET /rulesets/{ruleset}/roster-template":        (200, 200, 200, 200, 200, 200, 200),
+
+    f"POST {C}/actions":                              (401, 201, 201, 403, 401, 401, 401),
+    f"POST {C}/previews":                             (401, 200, 200, 403, 401, 401, 401),
+    f"GET {C}/actions":                               (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/actions/{{number}}":                    (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/stream":                                (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/state":                                 (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/combatants":                            (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/combatants/{{combatant}}":              (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/difference":                            (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/house-rules":                           (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/catalogue":                             (401, 200, 200, 200, 401, 401, 401),
+    f"POST {C}/rebuild":                              (401, 200, 403, 403, 401, 401, 401),
+
+    f"GET {C}/members":                               (401, 200, 200, 200, 401, 401, 401),
+    f"POST {C}/members":                              (401, 201, 403, 403, 401, 401, 401),
+    f"PATCH {C}/members/{{member}}":                  (401, 200, 403, 403, 401, 401, 401),
+    f"DELETE {C}/members/{{member}}":                 (401, 200, 403, 403, 401, 401, 401),
+    f"POST {C}/members/{{member}}/token":             (401, 201, 403, 403, 401, 401, 401),
+    f"POST {C}/members/{{member}}/invitations":       (401, 201, 403, 403, 401, 401, 401),
+    f"POST {C}/members/{{member}}/recovery":          (201, 401, 401, 401, 401, 401, 401),
+    f"POST {C}/invitations":                          (401, 201, 403, 403, 401, 401, 401),
+    f"POST {C}/invitations/lookup":                   (200, 200, 200, 200, 200, 200, 200),
+    f"POST {C}/invitations/redemption":               (201, 201, 201, 201, 201, 201, 201),
+    f"GET {C}/me":                                    (401, 200, 200, 200, 401, 401, 401),
+    f"POST {C}/me/invitations":                       (401, 201, 201, 201, 401, 401, 401),
+    f"DELETE {C}/me/token":                           (401, 204, 204, 204, 401, 401, 401),
+
+    f"GET {C}/export":                                (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/checkpoint":                            (401, 200, 200, 200, 401, 401, 401),
+    f"POST {C}/checkpoint/check":                     (401, 200, 200, 200, 401, 401, 401),
+    f"POST {C}/verify":                               (401, 200, 403, 403, 401, 401, 401),
+    f"GET {C}/actions/{{number}}/audit":              (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/combatants/{{combatant}}/history":      (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/dice-statistics":                       (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/disputes":                              (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/disputes/{{number}}":                   (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/log.csv":                               (401, 200, 200, 200, 401, 401, 401),
+    f"GET {C}/recap.md":                              (401, 200, 200, 200, 401, 401, 401),
+
+    f"POST {C}/roster":                               (401, 201, 403, 403, 401, 401, 401),
+    f"GET {C}/house-rules/{{rule}}/table":            (401, 200, 200, 200, 401, 401, 401),
+    f"POST {C}/house-rules/{{rule}}/table":           (401, 201, 403, 403, 401, 401, 401),
+    f"GET {C}/discord":                               (401, 200, 403, 403, 401, 401, 401),
+    f"PUT {C}/discord":                               (401, 200, 403, 403, 401, 401, 401),
+    f"DELETE {C}/discord":                            (401, 200, 403, 403, 401, 401, 401),
+}
+# fmt: on
+
+NEWCOMER = {"name": "Newcomer", "role": "gm"}
+ROLL = {"type": "roll", "expression": "1d6"}
+
+# What a route needs besides its address, to succeed for someone who may call it.
+REQUESTS = {
+    "POST /campaigns": lambda _: {"json": {"name": "Another", "ruleset": "cyno"}},
+    "POST /campaigns/import": lambda t: {"content": t.download("/export")},
+    f"POST {C}/actions": lambda _: {"json": ROLL},
+    f"POST {C}/previews": lambda _: {"json": ROLL},
+    f"GET {C}/difference": lambda _: {"params": {"start": 1}},
+    f"POST {C}/members": lambda _: {"json": NEWCOMER},
+    f"PATCH {C}/members/{{member}}": lambda _: {"json": {"role": "player"}},
+    f"POST {C}/members/{{member}}/invitations": lambda _: {"json": {}},
+    f"POST {C}/members/{{member}}/recovery": lambda _: {"json": {}},
+    f"POST {C}/invitations": lambda _: {"json": NEWCOMER},
+    f"POST {C}/invitations/lookup": lambda t: {"json": {"code": t.invitation()}},
+    f"POST {C}/invitations/redemption": lambda t: {"json": {"code": t.invitation()}},
+    f"POST {C}/checkpoint/check": lambda t: {"json": {"checkpoint": t.checkpoint()}},
+    f"POST {C}/roster": lambda _: {"content": "name\nGuard\n"},
+    f"POST {C}/house-rules/{{rule}}/table": lambda _: {"content": "low,high,area\n1,6,head\n"},
+    f"PUT {C}/discord": lambda t: {"json": {"url": t.discord.channel().url}},
+}
+
+# In the order of ROLES.
+GMS_ONLY = (401, 201, 403, 403, 401, 401, 401)
+PLAYERS_TOO = (401, 201, 201, 403, 401, 401, 401)
+ANY_MEMBER = (401, 201, 201, 201, 401, 401, 401)
+
+# The player owns `hero` and, in Chiliad, its `mech`. Action 8 is a roll.
+HERO, AT_HERO = {"combatant": "hero"}, {"target": "hero"}
+MECH, AT_MECH = {"combatant": "mech"}, {"target": "mech"}
+ATTACK = {"attacker": "hero", "target": "foe"}
+GEAR = {"shelf": "weapons", "name": "Pike"}
+DYING = {"penalty": 16, "condition": "unconscious"}
+WHY = {"reason": "A ruling"}
+
+
+def step(kind, **fields):
+    return {"type": kind, **fields}
+
+
+FIGHT = step("start_encounter", sides={"ours": ["hero"]})
+PIKE = step("add_gear", **GEAR, item={"damage": "1d8", "penetration": 12})
+DISPUTE = step("dispute", action=8, **WHY)
+
+# Who may send it, its fields, and whatever a GM must have done first.
+COMMANDS = {
+    "add_combatant": (GMS_ONLY, {"name": "Guard", "sheet": {"kind": "cyno"}}),
+    "change_owner": (GMS_ONLY, {**HERO, "owner": None}),
+    "retire": (GMS_ONLY, HERO),
+    "recall": (GMS_ONLY, HERO, step("retire", **HERO)),
+    "set_visibility": (GMS_ONLY, {**HERO, "visibility": "hidden"}),
+    "edit_sheet": (GMS_ONLY, {**HERO, "sheet": {"dp": 99}}),
+    "change_gear": (GMS_ONLY, {**HERO, "gear": {"weapons": []}}),
+    "adjust": (GMS_ONLY, {**HERO, "set": {"dp.current": 1}, **WHY}),
+    "roll": (PLAYERS_TOO, {**HERO, "expression": "1d6"}),
+    "advance_time": (GMS_ONLY, {"minutes": 5}),
+    "set_house_rule": (GMS_ONLY, {"rule": "recoil", "value": True}),
+    "add_gear": (GMS_ONLY, PIKE),
+    "remove_gear": (GMS_ONLY, GEAR, PIKE),
+    "start_encounter": (GMS_ONLY, FIGHT),
+    "join_encounter": (GMS_ONLY, {"combatant": "foe", "side": "theirs"}, FIGHT),
+    "leave_encounter": (GMS_ONLY, HERO, FIGHT),
+    "next_turn": (PLAYERS_TOO, {**HERO, "round": 1}, FIGHT),
+    "end_encounter": (GMS_ONLY, {}, FIGHT),
+    "undo": (GMS_ONLY, {"action": 8, **WHY}),
+    "amend": (GMS_ONLY, {"action": 8, "command": step("roll", expression="1d8"), **WHY}),
+    "configure": (GMS_ONLY, {"players_type_dice": True}),
+    "reveal": (GMS_ONLY, {"action": 9}, {**ROLL, "visibility": "gm"}),
+    "bookmark": (GMS_ONLY, {"name": "Camp"}),
+    "remove_bookmark": (GMS_ONLY, {"name": "Camp"}, step("bookmark", name="Camp")),
+    "dispute": (ANY_MEMBER, DISPUTE),
+    "comment": (ANY_MEMBER, {"dispute": 9, "text": "It was cocked."}, DISPUTE),
+    "resolve_dispute": (GMS_ONLY, {"dispute": 9, "outcome": "upheld", **WHY}, DISPUTE),
+    "cyno.attack": (PLAYERS_TOO, ATTACK),
+    "cyno.check": (PLAYERS_TOO, HERO),
+    "cyno.damage": (GMS_ONLY, {**AT_HERO, "amount": 1}),
+    "cyno.heal": (GMS_ONLY, AT_HERO, step("cyno.damage", **AT_HERO, amount=1)),
+    "cyno.stabilise": (GMS_ONLY, AT_HERO, step("cyno.damage", **AT_HERO, amount=11)),
+    "fading_suns.attack": (PLAYERS_TOO, ATTACK),
+    "fading_suns.check": (PLAYERS_TOO, {**HERO, "goal": 10}),
+    "fading_suns.declare": (PLAYERS_TOO, {**HERO, "actions": 2}, FIGHT),
+    "fading_suns.ready": (PLAYERS_TOO, {**HERO, "weapon": "rapier"}),
+    "fading_suns.damage": (GMS_ONLY, {**AT_HERO, "amount": 1}),
+    "fading_suns.heal": (GMS_ONLY, AT_HERO, step("fading_suns.damage", **AT_HERO, amount=3)),
+    "fading_suns.stabilise": (GMS_ONLY, AT_HERO, step("adjust", **HERO, set=DYING, **WHY)),
+    "fading_suns.recharge": (GMS_ONLY, {**AT_HERO, "override": True}),
+    "chiliad.attack": (PLAYERS_TOO, {"attacker": "mech", "target": "foe"}),
+    "chiliad.stomp": (PLAYERS_TOO, {"attacker": "mech", "target": "foe"}),
+    "chiliad.check": (PLAYERS_TOO, {**HERO, "ability": "agl"}),
+    "chiliad.move": (PLAYERS_TOO, {**MECH, "move": "walk"}),
+    "chiliad.board": (GMS_ONLY, {**MECH, "pilot": "foe"}, step("chiliad.eject", **MECH)),
+    "chiliad.eject": (PLAYERS_TOO, MECH),
+    "chiliad.damage": (GMS_ONLY, {**AT_HERO, "amount": 1}),
+    "chiliad.heal": (GMS_ONLY, {**AT_HERO, "override": True}),
+    "chiliad.repair": (GMS_ONLY, AT_MECH, step("chiliad.damage", **AT_MECH, amount=1, area="head")),
+    "chiliad.spend_luck": (GMS_ONLY, {**AT_HERO, "amount": 1}),
+    "chiliad.restore_luck": (GMS_ONLY, AT_HERO, step("chiliad.spend_luck", **AT_HERO, amount=1)),
+}
+
+SHEETS = {
+    "cyno": {"weapons": ["club"]},
+    "fading_suns": {"weapons": ["rapier"], "energy_shield": "duelling"},
+    "chiliad": {"mech_pilot": True, "mech_operations": "M"},
+}
+
+
+class Table:
+    """A campaign with someone in every role."""
+
+    def __init__(self, outsider, ruleset, *first, discord=None):
+        self.server, self.discord = outsider.server, discord
+        self.gm = gm = self.server.campaign(ruleset)
+        self.player, spectator, revoked = (
+            gm.member(role.title(), role) for role in ("player", "spectator", "gm")
+        )
+        expect(gm.request("DELETE", f"/members/{revoked.id}"), 200)
+        members = (gm, self.player, spectator, revoked, outsider)
+        headers = (self.server.admin, *(bearer(member.token) for member in members), {})
+        self.headers = dict(zip(ROLES, headers, strict=True))
+        gm.add("hero", ruleset, owner=self.player.id, **SHEETS[ruleset])
+        gm.add("foe", ruleset, **SHEETS[ruleset])
+        gm.do(**ROLL)
+        if ruleset == "chiliad":
+            gm.add("mech", "mech", owner=self.player.id, chassis="sample scout", pilot="hero")
+        self.done = [gm.do(**command) for command in first]
+
+    def status(self, role, method, path, **options):
+        headers = self.headers[role]
+        with self.server.http.stream(method, path, headers=headers, **options) as response:
+            if not response.headers.get("content-type", "").startswith("text/event-stream"):
+                self.said = response.read()
+            return response.status_code
+
+    def send(self, role, command, to="actions"):
+        return self.status(role, "POST", f"{self.gm.base}/{to}", json=command)
+
+    def download(self, path):
+        return self.gm.request("GET", path).content
+
+    def invitation(self):
+        return self.gm.post("/me/invitations", None, 201)["code"]
+
+    def checkpoint(self):
+        return self.gm.get("/checkpoint")["checkpoint"]
+
+
+@pytest.fixture(scope="module")
+def discord():
+    with mock_discord() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def outsider(postgres, discord):
+    with fresh_database(postgres) as url:
+        asyncio.run(migrate(url))
+        with serving(url, webhook_hosts=(discord.origin,)) as server:
+            yield server.campaign("cyno")
+
+
+def split(row):
+    """The roles that are refused and those that are let in, each with its status."""
+    statuses = [*zip(ROLES, row, strict=True)]
+    return [s for s in statuses if s[1] >= 400], [s for s in statuses if s[1] < 400]
+
+
+def test_every_route_has_a_row():
+    assert sorted(f"{route.method} {route.path}" for route in all_routes()) == sorted(ROUTES)
+
+
+def test_every_command_has_a_row():
+    assert sorted(COMMAND_TYPES) == sorted(COMMANDS)
+
+
+def test_the_api_reference_says_of_each_route_what_its_row_does():
+    access = {
+        ROLES: "anyone",
+        ("admin",): "admin",
+        ("gm",): "gm",
+        ("gm", "player"): "member",
+        ("gm", "player", "spectator"): "member",
+    }
+    by_row = {name: access[tuple(dict(split(row)[1]))] for name, row in ROUTES.items()}
+    assert {f"{route.method} {route.path}": route.access for route in all_routes()} == by_row
+
+
+@pytest.fixture(scope="module")
+def only_read(outsider):
+    return Table(outsider, "chiliad", DISPUTE)
+
+
+@pytest.mark.parametrize("name", ROUTES)
+def test_a_route_answers_each_role_as_its_row_says(outsider, discord, only_read, name):
+    method, template = name.split()
+    table = only_read if method == "GET" else Table(outsider, "chiliad", DISPUTE, discord=discord)
+    path = PREFIX + template.format(
+        campaign=table.gm.campaign,
+        member=table.gm.member("Second GM", "gm").id,
+        number=table.done[0]["number"],
+        combatant="hero",
+        rule="location",
+        ruleset="cyno",
+    )
+    request = REQUESTS.get(name, lambda _: {})
+    refused, allowed = split(ROUTES[name])
+
+    before, options = (table.gm.state()["version"], table.gm.get("/members")), request(table)
+    assert [(role, table.status(role, method, path, **options)) for role, _ in refused] == refused
+    assert not refused or before == (table.gm.state()["version"], table.gm.get("/members"))
+    for role, status in allowed:
+        assert table.status(role, method, path, **request(table)) == status, (role, table.said)
+
+
+def table_for(outsider, kind):
+    _, fields, *first = COMMANDS[kind]
+    ruleset = kind.partition(".")[0] if "." in kind else "cyno"
+    ruleset = "chiliad" if kind == "set_house_rule" else ruleset
+    return Table(outsider, ruleset, *first), {**fields, "type": kind}
+
+
+@pytest.mark.parametrize("kind", COMMANDS)
+def test_a_command_answers_each_role_as_its_row_says(outsider, kind):
+    table, command = table_for(outsider, kind)
+    refused, allowed = split(COMMANDS[kind][0])
+    version = table.gm.state()["version"]
+    for to in ("actions", "previews"):
+        assert [(role, table.send(role, command, to)) for role, _ in refused] == refused
+    assert table.gm.state()["version"] == version
+    for turn, (role, status) in enumerate(allowed):
+        if turn:
+            table, command = table_for(outsider, kind)
+        assert table.send(role, command) == status, (role, table.said)
+
+
+@pytest.mark.parametrize("kind", [kind for kind, row in COMMANDS.items() if row[0] is PLAYERS_TOO])
+def test_a_player_acts_only_with_their_own_combatants_and_cannot_override(outsider, kind):
+    table, command = table_for(outsider, kind)
+    other, version = table.gm.member("Another", "player"), table.gm.state()["version"]
+    assert other.do(**command, status=403)["field"] in ("attacker", "combatant")
+    assert table.player.do(**command, override=True, status=403)["field"] == "override"
+    assert table.gm.state()["version"] == version
+
+
+@pytest.mark.parametrize(
+    ("kind", "own", "anothers"),
+    [
+        ("cyno.attack", "strike", "defense"),
+        ("fading_suns.attack", "goal", "armor"),
+        ("chiliad.attack", "attack", "ammo_luck"),
+    ],
+)
+def test_a_player_types_dice_only_if_allowed_and_never_anothers(outsider, kind, own, anothers):
+    table, command = table_for(outsider, kind)
+    assert table.player.do(**command, dice={own: [7]}, status=403)["field"] == "dice"
+    table.gm.do("configure", players_type_dice=True)
+    refusal = table.player.do(**command, dice={own: [7], anothers: [1]}, status=403)
+    assert refusal["field"] == f"dice.{anothers}"
+    assert table.player.do(**command, dice={own: [7]})["command"]["dice"] == {own: [7]}
