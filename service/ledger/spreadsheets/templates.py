@@ -1,6 +1,7 @@
 """A roster to start from: the common columns, and examples that import as they are."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from msgspec import NODEFAULT, inspect
@@ -17,6 +18,7 @@ _HERO = "Example hero"
 _A_MODEST_NUMBER = 8
 
 
+@cache  # anyone may ask for one, with no token
 def roster_template(games: Games, ruleset: str, form: Format = "csv") -> Download:
     if ruleset not in games.rulesets:
         raise Unknown(f"The ruleset must be one of: {', '.join(games.rulesets)}.", field="ruleset")
