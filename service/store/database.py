@@ -27,6 +27,9 @@ _AWAY = (
     pg.InsufficientResourcesError,
     pg.ReadOnlySQLTransactionError,
     pg.ObjectNotInPrerequisiteStateError,
+    # A pooler that does not keep track of prepared statements.
+    pg.DuplicatePreparedStatementError,
+    pg.InvalidSQLStatementNameError,
 )
 _TRY_AGAIN = "The database is not answering. Send it again, with the same Idempotency-Key."
 

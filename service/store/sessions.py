@@ -27,11 +27,13 @@ CANNOT_CONNECT = (
 )
 
 # Stronger settings than `on`, such as remote_apply, are the operator's to keep. The keepalives
-# free a campaign's lock when the machine that holds it vanishes.
+# free a campaign's lock when the machine that holds it vanishes. Compiling a plan takes far longer
+# than any of our statements runs.
 _SETTLE = """
 SELECT set_config('synchronous_commit', 'on', false)
 WHERE current_setting('synchronous_commit') = 'off';
 SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
+SET jit = off;
 """
 
 # PostgreSQL hides a commit until the standby has it, but a primary that restarts shows them all.

@@ -110,6 +110,16 @@ async def test_a_cancelled_transaction_stays_cancelled_and_frees_its_place(serve
         await database.ping()
 
 
+async def test_a_pooler_that_loses_prepared_statements_is_named_in_the_log(server, caplog):
+    async with pool_of_one(server.database_url) as database:
+        with pytest.raises(DatabaseAway):
+            async with database.connection() as connection:
+                await connection.fetchval("SELECT 1")
+                await connection.execute("DEALLOCATE ALL")
+                await connection.fetchval("SELECT 1")
+    assert any("prepared statement" in getattr(line, "cause", "") for line in caplog.records)
+
+
 async def test_a_full_disk_on_this_side_is_not_blamed_on_the_database(server):
     async with pool_of_one(server.database_url) as database:
         with pytest.raises(OSError, match="No space"):
