@@ -19,7 +19,8 @@ _ORIGIN = re.compile(r"https?://(\[[0-9a-f:.]+\]|[^\s/?#@:]+)(:\d{1,5})?")
 def setting(flag: str, **details: Any) -> Callable[[F], F]:
     """An option that a ROLLBOOK_ variable can also give."""
     variable = "ROLLBOOK_" + flag.removeprefix("--").replace("-", "_").upper()
-    return click.option(flag, envvar=variable, show_envvar=True, **{"show_default": True} | details)
+    details.setdefault("show_default", True)
+    return click.option(flag, envvar=variable, show_envvar=True, **details)
 
 
 def _folder(context: click.Context, option: click.Parameter, given: str | None) -> Path:

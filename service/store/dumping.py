@@ -2,8 +2,9 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterable, Awaitable, Callable
+from collections.abc import AsyncIterable, Callable, Coroutine
 from graphlib import TopologicalSorter
+from typing import Any
 
 import asyncpg
 from msgspec import Struct
@@ -93,7 +94,7 @@ async def tables(connection: Connection) -> list[Table]:
 
 
 async def copy_out(
-    connection: Connection, table: Table, write: Callable[[bytes], Awaitable[None]]
+    connection: Connection, table: Table, write: Callable[[bytes], Coroutine[Any, Any, None]]
 ) -> None:
     await connection.copy_from_table(table.name, columns=table.columns, output=write)
 

@@ -1,5 +1,6 @@
 """One process that answers requests."""
 
+import asyncio
 import multiprocessing
 import socket
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from service.cli.signals import on_stop_signals
 from service.settings import ServerSettings
 
 GRACE_SECONDS = 10
+_STREAM_GRACE_SECONDS = 0.25
 # Longer than a proxy keeps an idle connection, so that it never sends on one that is closing.
 _KEEP_ALIVE_SECONDS = 130
 
@@ -74,4 +76,12 @@ class Worker(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._app.state.following.close()
+        asyncio.get_running_loop().call_later(_STREAM_GRACE_SECONDS, self._drop_stalled_streams)
         await super().shutdown(sockets)
+
+    def _drop_stalled_streams(self) -> None:
+        """A closing connection waits to send what it holds, and a sleeping phone takes nothing."""
+        for connection in [*self.server_state.connections]:
+            path = (getattr(connection, "scope", None) or {}).get("path", "")
+            if path.endswith("/stream") and connection.transport.get_write_buffer_size():
+                connection.transport.abort()
