@@ -38,6 +38,14 @@ services:
       # Passed on only when set.
       ROLLBOOK_ADMIN_TOKEN:
       ROLLBOOK_RATE_LIMIT:
+      ROLLBOOK_PUBLIC_URL:
+      ROLLBOOK_TRUSTED_PROXIES:
+      ROLLBOOK_CORS_ORIGINS:
+      ROLLBOOK_WEBHOOK_HOSTS:
+      ROLLBOOK_WORKERS:
+      ROLLBOOK_POOL_SIZE:
+      ROLLBOOK_LOG_FORMAT:
+      ROLLBOOK_DEMO:
     ports:
       - ${ROLLBOOK_PUBLISH:-127.0.0.1:8000}:8000
     volumes:

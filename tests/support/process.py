@@ -105,6 +105,9 @@ class ServerProcess:
     def stop(self, how=signal.SIGTERM):
         """Signals the first process alone, waits for its workers too, and returns its status."""
         self._process.send_signal(how)
+        return self.wait()
+
+    def wait(self):
         # The output ends when the last process that shares it does.
         self._reader.join(PATIENCE_SECONDS)
         assert self._ended, f"The server or a worker is still running:\n{self.output}"

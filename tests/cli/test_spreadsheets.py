@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize(("ruleset", "file"), [("chiliad", "crew.xlsx"), ("cyno", "crew.CSV")])
+def test_a_template_imports_as_it_is_after_a_dry_run(server, rollbook, ruleset, file):
+    gm = server.campaign(ruleset)
+    rollbook("roster", "template", ruleset, file)
+    assert "--force" in rollbook.error("roster", "template", ruleset, file)
+    trial = rollbook.json("roster", "import", gm.campaign, file, "--dry-run")
+    assert gm.state()["version"] == 1
+    assert f"Added {trial['added']} " in rollbook("roster", "import", gm.campaign, file).stdout
+    assert len(gm.state()["combatants"]) == trial["added"] > 0
+
+
+def test_every_bad_cell_is_listed_and_nothing_is_added(server, rollbook):
+    gm = server.campaign("cyno")
+    cells = "name\tdp\nKnight\tmany\nSquire\t9\nRaider\tfew\n"
+    first, second = rollbook(
+        "roster", "import", gm.campaign, "-", input=cells, status=1
+    ).stderr.splitlines()
+    assert 'Row 2, column "dp"' in first
+    assert 'Row 4, column "dp"' in second
+    assert gm.state()["version"] == 1
+
+
+def test_a_house_rule_goes_out_as_a_table_and_comes_back_changed(server, rollbook):
+    gm = server.campaign("chiliad")
+    second = gm.member("Second GM", "gm")
+    gm.member("Player", "player")
+    path = Path("location.csv")
+    rollbook("house-rule", "template", gm.campaign, "location", path)
+    path.write_bytes(path.read_bytes().replace(b"back_torso", b"left_leg"))
+    upload = ("house-rule", "import", gm.campaign, "location", path)
+
+    assert rollbook(*upload, "--dry-run").stdout.splitlines()[:2] == [
+        "- low 4, high 4, area back_torso",
+        "+ low 4, high 4, area left_leg",
+    ]
+    assert "Only a GM" in rollbook.error(*upload, "--as", "Player")
+    assert gm.state()["version"] == 3
+    assert "Action 4" in rollbook(*upload, "--as", second.id).stdout
+    assert gm.action(4)["author"] == second.id
+    assert "left_leg" in gm.action(4)["command"]["value"][1].values()
