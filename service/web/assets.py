@@ -1,0 +1,31 @@
+"""Styles and scripts, under an address that changes whenever one of them does."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from litestar import Response, get
+
+from service.errors import Unknown
+
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_FILES = {
+    path.name: path.read_bytes()
+    for path in sorted((Path(__file__).parent / "static").iterdir())
+    if path.suffix in _MEDIA_TYPES
+}
+_EDITION = sha256(b"".join(_FILES.values())).hexdigest()[:12]
+
+STATIC = f"/static/{_EDITION}"
+
+
+@get("/static/{edition:str}/{name:str}")
+async def asset(edition: str, name: str) -> Response[bytes]:
+    if name not in _FILES:
+        raise Unknown("There is no such file.")
+    # During an upgrade, a page from one server can ask another for its files.
+    caching = "public, max-age=31536000, immutable" if edition == _EDITION else "no-store"
+    return Response(
+        _FILES[name],
+        media_type=_MEDIA_TYPES[Path(name).suffix],
+        headers={"Cache-Control": caching, "X-Content-Type-Options": "nosniff"},
+    )

@@ -1,0 +1,72 @@
+"""A combatant's numbers over time, as the points of a step chart."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from projections import fields
+from projections.entity import Combatant
+from service.ledger.provenance import HistoryRow, Move
+
+WIDTH, HEIGHT = 260, 80
+# These start again every round or hour, so their past says nothing.
+_COUNTERS = ("actions_used", "actions_taken", "actions_declared", "shots_fired", "coma_minutes")
+
+
+@dataclass(frozen=True)
+class Chart:
+    field: str
+    # The value after each action, by the action's number. The first is where it started.
+    points: list[tuple[int, int]]
+    low: int
+    high: int
+
+    def place(self, index: int) -> tuple[float, float]:
+        """Actions are evenly spaced: a week between two sessions is not a week of play."""
+        share = (self.points[index][1] - self.low) / (self.high - self.low or 1)
+        return round(WIDTH * index / len(self.points), 1), round(HEIGHT * (1 - share), 1)
+
+    @property
+    def line(self) -> str:
+        (_, start), *steps = map(self.place, range(len(self.points)))
+        return f"M0 {start}{''.join(f'H{x}V{y}' for x, y in steps)}H{WIDTH}"
+
+    @property
+    def area(self) -> str:
+        return f"{self.line}V{HEIGHT}H0z"
+
+
+def charts(combatant: Combatant, rows: Sequence[HistoryRow]) -> list[Chart]:
+    """One for each number that has moved."""
+    moved = {move.field for row in rows for move in row.changes if type(move.after) is int}
+    return [
+        made for field in sorted(moved - {*_COUNTERS}) if (made := chart(combatant, field, rows))
+    ]
+
+
+def chart(combatant: Combatant, field: str, rows: Sequence[HistoryRow]) -> Chart | None:
+    points: list[tuple[int, int]] = []
+    for row in rows:
+        sides = [side for move in row.changes for side in _sides(move, field)]
+        if sides and not points and sides[0] != sides[-1]:
+            points.append((row.number - 1, sides[0]))
+        if sides:
+            points.append((row.number, sides[-1]))
+    values = [value for _, value in points]
+    if len({*values}) < 2:
+        return None
+    with suppress(fields.NoSuchField):
+        values.append(fields.bounds(combatant, field)[1] or 0 if field.endswith(".current") else 0)
+    return Chart(field, points, min(0, *values), max(values))
+
+
+def _sides(move: Move, field: str) -> Iterator[int]:
+    """The field before and after a move, which may be of the whole suit or the whole sheet."""
+    if move.field and not f"{field}.".startswith(f"{move.field}."):
+        return
+    for side in (move.before, move.after):
+        with suppress(fields.NoSuchField):
+            value: Any = fields.read(side, field.removeprefix(move.field).removeprefix("."))
+            if type(value) is int:
+                yield value

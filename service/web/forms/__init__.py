@@ -1,0 +1,1 @@
+"""Forms, made from the types that read their answers."""

@@ -1,0 +1,35 @@
+"""Forms for what is not a command: inviting a member, connecting Discord, signing out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from litestar import Response
+
+from service.web.forms.fields import Builder, Field
+from service.web.rendering import render
+
+
+@dataclass(frozen=True, kw_only=True)
+class Errand:
+    title: str
+    purpose: str
+    button: str
+    url: str
+    method: str = "POST"
+    fields: Field | None = None
+    # Said afterwards, unless the answer is a dialog of its own.
+    done: str = ""
+
+    def dialog(self) -> Response[Any]:
+        return render("forms/request.html", form=self)
+
+
+def fields_of(shape: Any, topic: str = "", /, **given: object) -> Field:
+    form = Builder(topic).record("", shape, given)
+    for field in form.children:
+        field.rare = field.key in ("hours", "after")
+        if field.key == "role":
+            field.offer([option for option in field.options if option.value], "chips")
+        elif field.widget == "prose":
+            field.widget = "text"
+    return form

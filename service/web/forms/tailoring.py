@@ -1,0 +1,193 @@
+"""The few commands whose types say “any JSON”, or ask in a way that suits a program."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from projections.entity import Combatant, Pool
+from projections.fields import as_json
+from service.rules.common.house_rules import rules_of
+from service.web import sheets, wording
+from service.web.forms.commands import Draft, Scene, draft, offer_links, offer_pilots
+from service.web.forms.fields import Field, Option
+from service.web.forms.offers import Offer
+
+
+def command_fields(scene: Scene, offer: Offer, given: Mapping[str, Any]) -> Field:
+    made = draft(scene, offer, given)
+    if tailor := _TAILORS.get(offer.name):
+        tailor(made)
+    return made.form
+
+
+def _add_combatant(made: Draft) -> None:
+    sheet = made["sheet"]
+    sheet.label = "Kind" if sheet.options else ""
+    for variant in [option.variant for option in sheet.options] or [sheet]:
+        assert variant is not None
+        offer_links(made.scene, variant)
+        for child in variant.children:
+            # A frame from the catalogue is the quick way to a whole sheet.
+            stocked = child.options and all(not option.variant for option in child.options)
+            if stocked and "name" not in made.given and _is_shelf(made, child.key):
+                child.value = child.options[1].value
+                child.offer(child.options)
+    order = ("name", "count", "owner", "visibility", "sheet")
+    made.form.children.sort(key=lambda child: (*order, child.key).index(child.key))
+
+
+def _is_shelf(made: Draft, name: str) -> bool:
+    return any(shelf.name == name for shelf in made.scene.ruleset.shelves)
+
+
+def _written(made: Draft, key: str, combatant: Combatant) -> Field:
+    """The combatant's sheet as a form that sends only what is changed."""
+    sheet = made.scene.ruleset.sheet_of(combatant)
+    given = _mapping(made.given.get(key))
+    deep = key == "sheet"
+    shown = _merged(as_json(sheet), given) if deep else {**as_json(sheet), **given}
+    group = made.scene.builder("").record(key, type(sheet), shown)
+    group.label, group.value, group.patch = "", given, "deep" if deep else "shallow"
+    offer_links(made.scene, group)
+    return group
+
+
+def _edit_sheet(made: Draft) -> None:
+    combatant = made.sheet("combatant")
+    made["name"].label = "New name"
+    made["sheet"] = _written(made, "sheet", combatant) if combatant else Field("fixed", "sheet")
+
+
+def _change_gear(made: Draft) -> None:
+    combatant = made.sheet("combatant")
+    gear = made["gear"] = _written(made, "gear", combatant) if combatant else Field("fixed", "gear")
+    gear.children = [each for each in gear.children if each.key in made.scene.ruleset.gear_fields]
+
+
+def _adjust(made: Draft) -> None:
+    combatant, given = made.sheet("combatant"), _mapping(made.given.get("set"))
+    group = made["set"] = Field("group", "set", value=given, patch="shallow")
+    for section in sheets.sections(combatant) if combatant else ():
+        fields = [each for entry in section.entries for each in _adjustable(made, entry, given)]
+        folded = bool(section.title) and not any(each.key in given for each in fields)
+        group.children.append(Field("section", "", section.title, children=fields, rare=folded))
+    made.form.children.sort(key=lambda child: child.key not in ("combatant", "reason"))
+    made["reason"].widget = "text"
+
+
+def _adjustable(made: Draft, entry: sheets.Entry, given: Mapping[str, Any]) -> Iterator[Field]:
+    parts = [(entry.path, entry.label, entry.shape, entry.value)]
+    if isinstance(entry.value, Pool):
+        parts = [
+            (f"{entry.path}.current", entry.label, int, entry.value.current),
+            (f"{entry.path}.max", f"{entry.label} when full", int, entry.value.max),
+        ]
+    elif entry.value is None and entry.path in made.scene.ruleset.gear_fields:
+        return
+    for path, label, shape, value in parts:
+        field = made.scene.builder("").field(path, shape, given.get(path, as_json(value)))
+        field.label = label
+        if path in getattr(entry.holder, "links", ()):
+            offer_pilots(made.scene, field)
+        elif path.endswith("malfunctions"):
+            systems = sheets.carried(entry.holder, "systems")
+            if not field.offer((Option(each.name, each.id) for each in systems), "checks").options:
+                continue
+        elif path == "in_hand":
+            weapons = sheets.carried(entry.holder, "weapons")
+            field.offer([Option("—"), *(Option(each.name, each.id) for each in weapons)])
+        yield field
+
+
+def _set_house_rule(made: Draft) -> None:
+    rules, choice = rules_of(made.scene.ruleset), made["rule"]
+    rule = rules.get(str(choice.value)) or next(iter(rules.values()))
+    choice.value, choice.hint, choice.resets = rule.name, rule.description, ("value",)
+    choice.offer(Option(wording.words(name), name) for name in rules)
+    value = made.given.get("value", made.scene.rules[rule.name].value)
+    value = as_json(rule.default) if value is None else value
+    field = made["value"] = made.scene.builder("").field("value", rule.shape, value, required=True)
+    field.label = "In force" if field.widget == "flag" else wording.words(rule.name)
+    if field.widget == "list":
+        field.widget = "table"
+
+
+def _offer_shelves(made: Draft, resets: tuple[str, ...]) -> Any:
+    shelves, choice = {each.name: each for each in made.scene.ruleset.shelves}, made["shelf"]
+    shelf = shelves.get(str(choice.value)) or next(iter(shelves.values()))
+    choice.value, choice.resets = shelf.name, resets
+    choice.offer(Option(wording.words(name), name) for name in shelves)
+    return shelf
+
+
+def _add_gear(made: Draft) -> None:
+    shelf = _offer_shelves(made, ("item",))
+    item = made["item"] = made.scene.builder("").record("item", shelf.shape, made.given.get("item"))
+    item.label, item.children = "", [each for each in item.children if each.key != "name"]
+
+
+def _remove_gear(made: Draft) -> None:
+    shelf = _offer_shelves(made, ("name",))
+    own = (each.name for each in made.scene.catalogue if each.own and each.shelf == shelf.name)
+    made["name"].offer([Option("Choose…"), *(Option(name, name) for name in own)])
+
+
+def _start_encounter(made: Draft) -> None:
+    combatants = made.scene.combatants.values()
+    given = {
+        str(key): side
+        for side, keys in _mapping(made.given.get("sides")).items()
+        if isinstance(keys, list)
+        for key in keys
+    }
+    # A pilot takes its mech's turn.
+    aboard = {getattr(each, link) for each in combatants for link in getattr(each, "links", ())}
+    parties = {each.id for each in combatants if each.owner}
+    made["sides"].widget, made["sides"].label = "sides", "Who fights"
+    made["sides"].options = [
+        Option(
+            each.name,
+            each.id,
+            given.get(each.id) or ("Party" if each.id in parties else "Foes"),
+            chosen=each.id in given
+            if given
+            else each.condition == "active" and each.id not in aboard,
+        )
+        for each in sorted(combatants, key=lambda each: (not each.owner, each.name.casefold()))
+    ]
+    made.form.children.sort(key=lambda child: child.key != "name")
+
+
+def _undo(made: Draft) -> None:
+    """One of its four ways to say what, if the page has not said already."""
+    ways = ("action", "actions", "since", "round")
+    for key in ways if made.given.keys() & set(ways) else ():
+        made[key].widget, made[key].value = "fixed", made.given.get(key)
+    _correction(made)
+
+
+def _correction(made: Draft) -> None:
+    made["reason"].widget = "text"
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _merged(old: object, patch: object) -> object:
+    if not isinstance(patch, dict):
+        return patch
+    return _mapping(old) | {key: _merged(_mapping(old).get(key), new) for key, new in patch.items()}
+
+
+_TAILORS: Mapping[str, Callable[[Draft], None]] = {
+    "add_combatant": _add_combatant,
+    "edit_sheet": _edit_sheet,
+    "change_gear": _change_gear,
+    "adjust": _adjust,
+    "set_house_rule": _set_house_rule,
+    "add_gear": _add_gear,
+    "remove_gear": _remove_gear,
+    "start_encounter": _start_encounter,
+    "undo": _undo,
+    "amend": _correction,
+}

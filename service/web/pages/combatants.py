@@ -1,0 +1,46 @@
+"""One combatant's whole sheet, and how any number on it came to be."""
+
+from typing import Any
+
+from litestar import Response
+
+from projections.entity import Combatant
+from service.ledger import provenance, reading
+from service.ledger.provenance import Question
+from service.web import charts, sheets
+from service.web.browser import BrowserCall
+from service.web.pages.history import filters_of, newest_first
+from service.web.rendering import page
+from service.web.visit import Visit
+
+CHARTED_ACTIONS = 200
+
+
+@page("/c/{campaign}/combatants/{combatant}")
+async def sheet(call: BrowserCall) -> Response[Any]:
+    visit, key = await Visit.of(call), call.path("combatant")
+    combatant, _ = await reading.combatant(call.ledger, call.caller, key)
+    if not isinstance(combatant, Combatant):
+        return visit.render("combatant.html", c=combatant, sections=[], charts=[])
+    question = newest_first(Question(limit=CHARTED_ACTIONS), visit)
+    history = await provenance.history(call.ledger, call.caller, key, question)
+    return visit.render(
+        "combatant.html",
+        c=combatant,
+        sections=sheets.sections(combatant),
+        charts=charts.charts(combatant, history.actions),
+    )
+
+
+@page("/c/{campaign}/combatants/{combatant}/history")
+async def field_history(call: BrowserCall) -> Response[Any]:
+    visit, key = await Visit.of(call), call.path("combatant")
+    combatant, _ = await reading.combatant(call.ledger, call.caller, key)
+    question = newest_first(call.query(Question), visit)
+    history = await provenance.history(call.ledger, call.caller, key, question)
+    chart = None
+    if isinstance(combatant, Combatant):
+        chart = charts.chart(combatant, history.field, history.actions)
+    return visit.render(
+        "history.html", c=combatant, history=history, chart=chart, filters=filters_of(call)
+    )

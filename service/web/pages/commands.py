@@ -1,0 +1,190 @@
+"""The dialogs that lead to a command: menus, forms, real dice, and a correction's preview."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from litestar import Response
+from msgspec import Meta, Struct
+
+from projections.events.common import DiceRolled
+from service.errors import Forbidden, Invalid
+from service.ledger import previewing, reading, rulebook
+from service.ledger.commands import ANY_COMMAND
+from service.ledger.previewing import CorrectionPreview
+from service.rules.command import ActionNumber, Purpose
+from service.visibility.views import ActionView
+from service.web import wording
+from service.web.browser import BrowserCall
+from service.web.forms import offers
+from service.web.forms.commands import Scene
+from service.web.forms.fields import Field
+from service.web.forms.offers import Offer
+from service.web.forms.tailoring import command_fields
+from service.web.rendering import page
+from service.web.visit import Choice, Visit
+
+Draft = dict[str, Any]
+
+
+class Amending(Struct):
+    before: ActionNumber | None = None
+
+
+class NextRoll(Struct):
+    purpose: Purpose
+    count: Annotated[int, Meta(ge=1, le=2_000)]
+    sides: Annotated[int, Meta(ge=1, le=1_000)]
+
+
+@page("/c/{campaign}/form", "POST")
+async def form(call: BrowserCall) -> Response[Any]:
+    """The body is as much of the command as is known so far."""
+    visit, draft = await Visit.of(call), await call.body(Draft)
+    offer, about = _offer(visit, draft), None
+    if type(number := draft.get("action")) is int and offer.name != "bookmark":
+        about = await reading.action(call.ledger, call.caller, number)
+    if offer.name == "amend":
+        return await _amendment(visit, offer, about)
+    fields = command_fields(await _scene(visit), offer, draft)
+    if offer.name != "undo":
+        return visit.render("forms/command.html", offer=offer, fields=fields, about=about)
+    return visit.render(
+        "forms/correction.html",
+        title=_undo_title(draft, about),
+        offer=offer,
+        fields=fields,
+        about=about,
+        amended=None,
+        previews_at_once=len(draft) > 1,
+    )
+
+
+@page("/c/{campaign}/fields", "POST")
+async def fields(call: BrowserCall) -> Response[Any]:
+    visit, draft = await Visit.of(call), await call.body(Draft)
+    before = call.query(Amending).before
+    made = command_fields(await _scene(visit, before), _offer(visit, draft), draft)
+    return visit.render("forms/fields.html", fields=made)
+
+
+@page("/c/{campaign}/roll")
+async def next_roll(call: BrowserCall) -> Response[Any]:
+    return (await Visit.of(call)).render("forms/roll.html", roll=call.query(NextRoll))
+
+
+@page("/c/{campaign}/preview", "POST")
+async def preview_correction(call: BrowserCall) -> Response[Any]:
+    visit, command = await Visit.of(call), await call.body(ANY_COMMAND)
+    preview = await previewing.preview(call.ledger, call.caller, command)
+    if not isinstance(preview, CorrectionPreview):
+        raise Invalid("Only an undo or an amend has this preview.", field="type")
+    return visit.render("forms/preview.html", preview=preview)
+
+
+@page("/c/{campaign}/menu")
+async def table_menu(call: BrowserCall) -> Response[Any]:
+    visit = await Visit.of(call)
+    encounter = visit.state.encounter
+    scene = ("join_encounter", "leave_encounter", "end_encounter") if encounter else ()
+    own = [offer.name for offer in visit.offers.values() if _is_the_games(visit, offer)]
+    groups = {
+        title: [
+            (visit.offers[name].title, {"type": name}) for name in names if name in visit.offers
+        ]
+        for title, names in (
+            ("The scene", (*(scene or ["start_encounter"]), "advance_time", "roll", "bookmark")),
+            (visit.ruleset.title, own),
+        )
+    }
+    back: list[Choice] = [("Undo several actions", {"type": "undo"})] if visit.is_gm else []
+    if encounter and back:
+        back.insert(0, ("Restart this round", {"type": "undo", "round": encounter.round}))
+    return visit.render("forms/menu.html", title="The table", groups={**groups, "Go back": back})
+
+
+@page("/c/{campaign}/combatants/{combatant}/menu")
+async def combatant_menu(call: BrowserCall) -> Response[Any]:
+    visit = await Visit.of(call)
+    combatant, _ = await reading.combatant(call.ledger, call.caller, call.path("combatant"))
+    groups: dict[str, list[Choice]] = {"In play": [], "Sheet and seat": []}
+    for offer in offers.menu(visit.ruleset, visit.member, combatant, visit.state.encounter):
+        draft = {"type": offer.name, str(offer.subject): combatant.id}
+        if offer.name in ("change_owner", "set_visibility"):
+            key = "owner" if offer.name == "change_owner" else "visibility"
+            draft[key] = getattr(combatant, key)
+        played = _is_the_games(visit, offer) or offer.name == "roll"
+        groups["In play" if played else "Sheet and seat"].append((offer.title, draft))
+    return visit.render("forms/menu.html", title=combatant.name, groups=groups)
+
+
+def _is_the_games(visit: Visit, offer: Offer) -> bool:
+    return offer.shape in visit.ruleset.commands
+
+
+def _offer(visit: Visit, draft: Mapping[str, Any]) -> Offer:
+    if (offer := visit.offers.get(str(draft.get("type")))) is None:
+        raise Forbidden("That is not something that you can do in this campaign.", field="type")
+    return offer
+
+
+async def _scene(visit: Visit, before: int | None = None) -> Scene:
+    """An old action is amended among the combatants as they stood just before it."""
+    ledger, caller, state = visit.call.ledger, visit.call.caller, visit.state
+    if before is not None:
+        state = await reading.state(ledger, caller, max(before - 1, 1), corrected=True)
+    return Scene(
+        member=visit.member,
+        members=[each for each in visit.members if not each.revoked],
+        ruleset=visit.ruleset,
+        combatants={each.id: each for each in state.combatants},
+        catalogue=await rulebook.catalogue(ledger, caller),
+        rules={each.name: each for each in await rulebook.house_rules(ledger, caller)},
+    )
+
+
+async def _amendment(visit: Visit, amend: Offer, about: ActionView | None) -> Response[Any]:
+    if about is None or not (offer := _offer(visit, about.command or {})).can_be_corrected:
+        raise Invalid("Choose a game action from the log to amend.", field="action")
+    scene = await _scene(visit, about.number)
+    amended = command_fields(scene, offer, about.command or {})
+    # An amended action keeps its audience.
+    amended.children = [
+        each for each in amended.children if not (each.key == "visibility" and each.rare)
+    ]
+    return visit.render(
+        "forms/correction.html",
+        title=f"Amend #{about.number}: {offer.title}",
+        offer=amend,
+        fields=command_fields(scene, amend, {"action": about.number}),
+        about=about,
+        amended=amended,
+        dice=_dice(visit, about),
+        previews_at_once=False,
+    )
+
+
+def _dice(visit: Visit, action: ActionView) -> Field:
+    thrown: dict[str, list[int]] = {}
+    for event in action.events:
+        if isinstance(event, DiceRolled):
+            thrown.setdefault(event.purpose, []).extend(event.faces)
+    rolls = [
+        Field(
+            "faces",
+            purpose,
+            wording.roll_name(purpose, visit.names),
+            placeholder=" ".join(map(str, faces)),
+        )
+        for purpose, faces in thrown.items()
+    ]
+    hint = "Type the right faces, with spaces between. A roll left blank stays as it fell."
+    return Field("group", "dice", hint=hint, children=rolls)
+
+
+def _undo_title(draft: Mapping[str, Any], about: ActionView | None) -> str:
+    if about:
+        redo = (about.command or {}).get("type") == "undo"
+        return f"Redo what #{about.number} undid" if redo else f"Undo #{about.number}"
+    if "round" in draft:
+        return f"Go back to the start of round {draft['round']}"
+    return f"Undo everything from #{draft['since']}" if "since" in draft else "Undo several actions"

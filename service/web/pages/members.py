@@ -1,0 +1,175 @@
+"""Who is in the campaign, and the links and tokens that let them in."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+import segno
+from litestar import Response
+from markupsafe import Markup
+
+from service.api.call import json
+from service.api.routes.invitations import NewInvitation, Reinvitation
+from service.api.routes.members import NewMember
+from service.ledger import inviting, members
+from service.ledger.campaigns import Admission
+from service.ledger.inviting import Invitation
+from service.web.browser import BrowserCall, seat_cookie
+from service.web.forms.errands import Errand, fields_of
+from service.web.rendering import page, render
+from service.web.visit import Visit
+
+MEMBERS = "/c/{campaign}/members"
+MEMBER = MEMBERS + "/{member}"
+
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+
+
+def invitation_dialog(call: BrowserCall, invitation: Invitation) -> Response[Any]:
+    link = invitation.link(call.address)
+    code = segno.make(link, error="m").svg_inline(omitsize=True, light="#fff", svgclass="qr")
+    return render(
+        "forms/invitation.html",
+        invitation=invitation,
+        link=link,
+        code=Markup(code),
+        only_here=urlsplit(link).hostname in _THIS_MACHINE,
+    )
+
+
+@page(MEMBERS)
+async def member_list(call: BrowserCall) -> Response[Any]:
+    visit = await Visit.of(call)
+    return visit.render("members.html", members=await members.everyone(call.ledger, call.caller))
+
+
+@page("/c/{campaign}/invitation")
+async def ask_to_invite(call: BrowserCall) -> Response[Any]:
+    return Errand(
+        title="Invite someone",
+        purpose="They get a link that signs them in once. There are no passwords.",
+        button="Make the link",
+        url=(await Visit.of(call)).path,
+        fields=fields_of(NewInvitation, role="player"),
+    ).dialog()
+
+
+@page("/c/{campaign}/invitation", "POST")
+async def invite(call: BrowserCall) -> Response[Any]:
+    new = await call.body(NewInvitation)
+    invitation = await inviting.invite(call.ledger, call.caller, new.name, new.role, new.hours)
+    return invitation_dialog(call, invitation)
+
+
+@page(MEMBER + "/invitation")
+async def ask_to_invite_again(call: BrowserCall) -> Response[Any]:
+    visit = await Visit.of(call)
+    return Errand(
+        title=f"A new link for {_name(visit)}",
+        purpose="It takes the place of any earlier link. If a phone was lost, sign them out too.",
+        button="Make the link",
+        url=visit.path,
+        fields=fields_of(Reinvitation),
+    ).dialog()
+
+
+@page(MEMBER + "/invitation", "POST")
+async def invite_again(call: BrowserCall) -> Response[Any]:
+    new, member = await call.body(Reinvitation), call.path("member")
+    invitation = await inviting.invite_again(
+        call.ledger, call.caller, member, new.hours, sign_out=new.sign_out
+    )
+    return invitation_dialog(call, invitation)
+
+
+@page("/c/{campaign}/device", "POST")
+async def invite_device(call: BrowserCall) -> Response[Any]:
+    return invitation_dialog(call, await inviting.invite_device(call.ledger, call.caller))
+
+
+@page(MEMBER + "/change")
+async def ask_to_change(call: BrowserCall) -> Response[Any]:
+    visit = await Visit.of(call)
+    member = members.current(visit.seat.head.state, call.path("member"))
+    return Errand(
+        title=f"Change {member.name}",
+        purpose="GMs see and do everything. Players act for their own combatants. Spectators watch.",
+        button="Save",
+        method="PATCH",
+        url=f"{visit.api}/members/{member.id}",
+        fields=fields_of(NewMember, name=member.name, role=member.role),
+        done="Saved.",
+    ).dialog()
+
+
+@page(MEMBER + "/removal")
+async def ask_to_remove(call: BrowserCall) -> Response[Any]:
+    visit = await Visit.of(call)
+    return Errand(
+        title=f"Remove {_name(visit)}?",
+        purpose="They are signed out at once, for good. What they did stays in the log.",
+        button="Remove",
+        method="DELETE",
+        url=f"{visit.api}/members/{call.path('member')}",
+        done=f"{_name(visit)} is no longer a member.",
+    ).dialog()
+
+
+@page("/c/{campaign}/bot")
+async def ask_to_add_bot(call: BrowserCall) -> Response[Any]:
+    return Errand(
+        title="Add a program",
+        purpose="A bot or a script is a member too. It gets a token for the API in place of a link.",
+        button="Make the token",
+        url=(await Visit.of(call)).path,
+        fields=fields_of(NewMember, role="spectator"),
+    ).dialog()
+
+
+@page("/c/{campaign}/bot", "POST")
+async def add_bot(call: BrowserCall) -> Response[Any]:
+    new = await call.body(NewMember)
+    return _token_dialog(call, await members.add(call.ledger, call.caller, new.name, new.role))
+
+
+@page(MEMBER + "/token")
+async def ask_to_replace_token(call: BrowserCall) -> Response[Any]:
+    visit = await Visit.of(call)
+    return Errand(
+        title=f"A new token for {_name(visit)}?",
+        purpose="This is for programs. It ends all of this member's tokens, links and sign-ins.",
+        button="Replace the token",
+        url=visit.path,
+    ).dialog()
+
+
+@page(MEMBER + "/token", "POST")
+async def replace_token(call: BrowserCall) -> Response[Any]:
+    admission = await members.replace_token(call.ledger, call.caller, call.path("member"))
+    return _token_dialog(call, admission)
+
+
+@page("/c/{campaign}/sign-out")
+async def ask_to_sign_out(call: BrowserCall) -> Response[Any]:
+    return Errand(
+        title="Sign out of this browser?",
+        purpose="To come back you will need a new link: from a GM, another device, or the admin.",
+        button="Sign out",
+        url=(await Visit.of(call)).path,
+    ).dialog()
+
+
+@page("/c/{campaign}/sign-out", "POST")
+async def sign_out(call: BrowserCall) -> Response[Any]:
+    await members.sign_out(call.ledger, call.caller)
+    response = json({"go": "/"})
+    response.delete_cookie(seat_cookie(call.path("campaign")))
+    return response
+
+
+def _name(visit: Visit) -> str:
+    return members.current(visit.seat.head.state, visit.call.path("member")).name
+
+
+def _token_dialog(call: BrowserCall, admission: Admission) -> Response[Any]:
+    address = f"{call.address}/api/v1/campaigns/{call.path('campaign')}"
+    return render("forms/token.html", token=admission.token, address=address)

@@ -1,0 +1,36 @@
+"""The house rules and the catalogue."""
+
+from typing import Any
+
+from litestar import Response
+
+from service.ledger import rulebook
+from service.ledger.spreadsheets import tables
+from service.rules.common.house_rules import rules_of
+from service.spreadsheets import MOST_BYTES
+from service.web.browser import BrowserCall
+from service.web.rendering import page
+from service.web.visit import Visit
+
+
+@page("/c/{campaign}/rules")
+async def rules(call: BrowserCall) -> Response[Any]:
+    visit = await Visit.of(call)
+    return visit.render(
+        "rules.html",
+        rules=await rulebook.house_rules(call.ledger, call.caller),
+        tables={
+            name for name, rule in rules_of(visit.ruleset).items() if tables.table_columns(rule)
+        },
+        catalogue=await rulebook.catalogue(call.ledger, call.caller),
+    )
+
+
+@page("/c/{campaign}/rules/{rule}/trial", "POST")
+async def try_table(call: BrowserCall) -> Response[Any]:
+    """Shows how a spreadsheet was understood. Confirming sends the table as a command."""
+    visit = await Visit.of(call)
+    visit.seat.require_gm("import a spreadsheet")
+    data, rule = await call.bytes(MOST_BYTES), call.path("rule")
+    trial = await tables.import_table(call.ledger, call.caller, rule, data, dry_run=True)
+    return visit.render("forms/table_trial.html", trial=trial)

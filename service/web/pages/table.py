@@ -1,0 +1,83 @@
+"""The table as it is, and as it was."""
+
+from typing import Annotated, Any
+
+from litestar import Response
+from msgspec import Meta, Struct
+
+from service.ledger import reading, searching
+from service.ledger.discord import channel
+from service.ledger.searching import Search
+from service.rules.command import ActionNumber
+from service.visibility.views import CombatantView, StateView
+from service.web.browser import BrowserCall, seat_cookie
+from service.web.rendering import page
+from service.web.visit import Visit
+
+LOG_ENTRIES = 30
+MOST_CARDS = 60
+
+
+# Unlike the API's, these let unknown parameters pass: chat programs add their own to links.
+class Finding(Struct):
+    find: Annotated[str, Meta(max_length=200)] = ""
+
+
+class Moment(Struct):
+    at: ActionNumber | None = None
+    corrected: bool = False
+
+
+@page("/c/{campaign}")
+async def table(call: BrowserCall) -> Response[Any]:
+    visit, find = await Visit.of(call), call.query(Finding).find
+    state, encounter = visit.state, visit.state.encounter
+    latest = Search(before=state.version + 1, limit=LOG_ENTRIES)
+    acting = (each for each in state.combatants if encounter and each.id == encounter.turn)
+    response = visit.render(
+        "table.html",
+        state=state,
+        shown=_laid_out(visit, state, find),
+        find=find,
+        crowded=bool(find) or len(state.combatants) > MOST_CARDS,
+        ends_turn=encounter is not None and (visit.is_gm or any(map(visit.plays, acting))),
+        actions=(await searching.page(call.ledger, call.caller, latest)).actions,
+        discord=await channel.status(call.ledger, call.caller) if visit.is_gm else None,
+    )
+    return call.remember(response, seat_cookie(visit.campaign), call.token)
+
+
+@page("/c/{campaign}/past")
+async def past(call: BrowserCall) -> Response[Any]:
+    visit, moment = await Visit.of(call), call.query(Moment)
+    ledger, caller, at = call.ledger, call.caller, moment.at or visit.version
+    state = await reading.state(ledger, caller, at, corrected=moment.corrected)
+    return visit.render(
+        "past.html",
+        at=at,
+        corrected=moment.corrected,
+        state=state,
+        shown=_laid_out(visit, state, ""),
+        action=await reading.action(ledger, caller, at),
+        since=await reading.difference(ledger, caller, at, None, corrected=moment.corrected),
+    )
+
+
+def _laid_out(visit: Visit, state: StateView, find: str) -> list[CombatantView]:
+    """Cards keep their places from turn to turn, so that nothing moves under a finger."""
+    fighting = {each.id for each in state.encounter.order} if state.encounter else set()
+    found = (each for each in state.combatants if find.casefold() in each.name.casefold())
+
+    def place(each: CombatantView) -> tuple[object, ...]:
+        own = each.owner == visit.member.id
+        stem = each.name.rstrip("0123456789")
+        return (
+            not own,
+            each.id not in fighting,
+            not each.owner,
+            stem.casefold(),
+            len(each.name),
+            each.name,
+        )
+
+    return sorted(found, key=place)[:MOST_CARDS]

@@ -1,0 +1,72 @@
+"""Declaring a page, and turning a template into a response that a browser treats strictly."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any, cast
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from litestar import Response
+
+from projections.entity import Combatant
+from service.api.call import Call
+from service.api.routing import Handle, Method, Route, route
+from service.errors import Refusal
+from service.web import sheets, wording
+from service.web.assets import STATIC
+from service.web.browser import BrowserCall
+
+Show = Callable[[BrowserCall], Awaitable[Response[Any]]]
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+_templates = Environment(
+    loader=PackageLoader("service.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= wording.FILTERS
+_templates.tests["open"] = lambda combatant: isinstance(combatant, Combatant)  # type: ignore[assignment]
+_templates.globals |= {
+    "static": STATIC,
+    "carried": sheets.carried,
+    "pools": sheets.pools,
+    "unique": lambda: secrets.token_hex(6),
+}
+
+
+def render(template: str, status: int = 200, /, **context: object) -> Response[Any]:
+    html = _templates.get_template(template).render(context)
+    return Response(html, status_code=status, media_type="text/html")
+
+
+def page(path: str, method: Method = "GET") -> Callable[[Show], Route]:
+    return lambda show: route(method, path)(cast(Handle, show))
+
+
+def for_browsers(plain: Route) -> Route:
+    """A person who followed a link is refused with a page, and a script with a problem."""
+
+    async def handle(call: Call) -> Response[Any]:
+        try:
+            response = await plain.handle(call)
+        except Refusal as refusal:
+            if "text/html" not in call.request.headers.get("accept", ""):
+                raise
+            campaign = call.request.path_params.get("campaign")
+            response = render("refused.html", refusal.status, refusal=refusal, campaign=campaign)
+        response.headers.update(_HEADERS)
+        return response
+
+    return replace(plain, handle=handle)

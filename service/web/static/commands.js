@@ -1,0 +1,134 @@
+// Sending commands: from a button, from a form, and with real dice a roll at a time.
+
+import { closeDialog, showDialog } from "./dialog.js";
+import { announce, attempt, element, fromHtml, on, onPress } from "./dom.js";
+import { Mistake, noteFirstValues, read } from "./fields.js";
+import { finish, onSubmit } from "./forms.js";
+import { refresh } from "./live.js";
+import { API, PAGES, act, request } from "./server.js";
+
+const REAL_DICE = `rollbook.real-dice.${document.body.dataset.campaign}`;
+
+const prefersRealDice = () => localStorage.getItem(REAL_DICE) === "yes";
+
+export function recallRealDice() {
+  for (const box of document.querySelectorAll("[data-real-dice]")) box.checked = prefersRealDice();
+}
+
+export async function openForm(draft) {
+  const form = showDialog(await request("POST", `${PAGES}/form`, draft));
+  recallRealDice();
+  form.dispatchEvent(new Event("opened", { bubbles: true }));
+  return form;
+}
+
+/** Draws the page again, and tells the sender what came of their command. */
+export async function report(action) {
+  await refresh();
+  const entry = document.getElementById(`action-${action.number}`);
+  const dice = entry?.querySelector(".rolls")?.cloneNode(true) ?? "";
+  const place = entry?.getBoundingClientRect();
+  const inSight = place?.height && place.top > 0 && place.bottom < innerHeight;
+  announce(element("div", {}, element("p", {}, action.summary), dice), inSight ? "unseen" : "");
+}
+
+const nextRoll = async (command) => (await request("POST", `${API}/previews`, command)).needs;
+
+/** Adds a box for each die of the next roll. */
+async function askFor(form, needs) {
+  const asked = form.querySelector("[data-key=dice]");
+  let roll = [...asked.children].find((each) => each.dataset.key === needs.purpose);
+  const empty = [...(roll?.querySelectorAll("input") ?? [])].find((input) => !input.value.trim());
+  if (empty) throw new Mistake(roll, "Type what each die shows, or let the server roll the rest.");
+  const query = new URLSearchParams(needs);
+  query.delete("yours");
+  const fresh = fromHtml(await request("GET", `${PAGES}/roll?${query}`)).firstElementChild;
+  const first = fresh.querySelector("input");
+  if (roll) roll.append(...fresh.querySelectorAll(".boxes"));
+  else asked.append(fresh);
+  form.querySelector("[data-rest]").hidden = false;
+  first.focus();
+}
+
+function forgetRolls(form) {
+  form.querySelector("[data-key=dice]")?.replaceChildren();
+  const rest = form.querySelector("[data-rest]");
+  if (rest) rest.hidden = true;
+}
+
+onSubmit("form[data-command]", async (form, command, button) => {
+  const rolls = form.dataset.command === "play";
+  const real = rolls && document.querySelector("[data-real-dice]") && prefersRealDice();
+  if (real && !button?.matches("[data-rest]")) {
+    const needs = await nextRoll(command);
+    if (needs?.yours) return askFor(form, needs);
+  }
+  const action = await act(command, { rolls });
+  forgetRolls(form);
+  finish(form);
+  await report(action);
+});
+
+on("change", "[data-real-dice]", (box) => {
+  localStorage.setItem(REAL_DICE, box.checked ? "yes" : "no");
+  recallRealDice();
+  for (const form of document.querySelectorAll("form[data-command]")) forgetRolls(form);
+});
+
+// Another target or weapon may need other dice, but what was typed for a roll is kept.
+on("change", "form[data-command] [data-shape]", (node) => {
+  if (node.closest("[data-key=dice]")) return;
+  for (const roll of node.closest("form").querySelectorAll("[data-key=dice] > *")) {
+    if (!read(roll, { strict: false }).body) roll.remove();
+  }
+});
+
+onPress("[data-form]", (button) => openForm(JSON.parse(button.dataset.form)));
+
+let sending = false;
+
+onPress("[data-send]", async (button) => {
+  if (sending) return;
+  sending = true;
+  const command = JSON.parse(button.dataset.send);
+  const rolls = "play" in button.dataset;
+  try {
+    const real = rolls && document.querySelector("[data-real-dice]") && prefersRealDice();
+    if (real && (await nextRoll(command))?.yours) (await openForm(command)).requestSubmit();
+    else {
+      const action = await act(command, { rolls });
+      if (button.closest("dialog")) closeDialog();
+      await report(action);
+    }
+  } finally {
+    sending = false;
+  }
+});
+
+/** The fields of one command, for a form that holds several or whose choices have changed. */
+export async function commandFields(draft, about) {
+  const query = about ? `?before=${about}` : "";
+  return fromHtml(await request("POST", `${PAGES}/fields${query}`, draft)).firstElementChild;
+}
+
+// Choosing another attacker brings their weapons; choosing another rule brings its table.
+on("change", "[data-resets]", (field) =>
+  attempt(async () => {
+    const old = field.parentElement.closest("[data-shape]");
+    const form = old.closest("form");
+    const draft = read(old, { strict: false }).body;
+    for (const key of JSON.parse(field.dataset.resets)) delete draft[key];
+    form.inert = true;
+    try {
+      const fresh = await commandFields(draft, form.dataset.about);
+      fresh.dataset.key = old.dataset.key;
+      fresh.append(...old.querySelectorAll(":scope > [data-extra]"));
+      old.replaceWith(fresh);
+      form.inert = false;
+      noteFirstValues(fresh);
+      fresh.querySelector(`[data-key="${field.dataset.key}"] select`)?.focus();
+    } finally {
+      form.inert = false;
+    }
+  }),
+);

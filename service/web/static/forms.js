@@ -1,0 +1,130 @@
+// What all forms share: lists that grow, one submission at a time, and errors beside their fields.
+
+import { closeDialog, showDialog } from "./dialog.js";
+import { announce, element, on } from "./dom.js";
+import { Mistake, locate, read } from "./fields.js";
+import { refresh } from "./live.js";
+import { once, random, request } from "./server.js";
+
+export const fieldsOf = (form) => form.querySelector("[data-shape]");
+
+export function clearErrors(form) {
+  for (const note of form.querySelectorAll(".error")) note.remove();
+  for (const input of form.querySelectorAll("[aria-invalid]")) {
+    input.removeAttribute("aria-invalid");
+    input.removeAttribute("aria-describedby");
+  }
+}
+
+export function showError(form, node, message, ...more) {
+  const note = element("div", { className: "error", id: `error-${random()}` }, message, ...more);
+  note.setAttribute("role", "alert");
+  if (!node) {
+    (form.querySelector("[data-errors]") ?? form).append(note);
+    return note.scrollIntoView({ block: "nearest" });
+  }
+  (node.matches("tr") ? node.cells[0] : node).append(note);
+  for (let fold = node.closest("details"); fold; fold = fold.parentElement.closest("details")) {
+    fold.open = true;
+  }
+  const input = node.querySelector("input, select, textarea");
+  input?.setAttribute("aria-invalid", "true");
+  input?.setAttribute("aria-describedby", note.id);
+  input?.focus();
+  note.scrollIntoView({ block: "nearest" });
+}
+
+function explain(form, places, problem) {
+  const node = locate(places, problem.field);
+  const message = problem.detail.replace(`${problem.field}: `, "");
+  const cells = (problem.problems ?? []).map(({ row, column, cause }) => {
+    const place = [row && `Row ${row}`, column].filter(Boolean).join(", ");
+    return element("li", {}, place ? `${place}: ${cause}` : cause);
+  });
+  showError(form, node, message, ...(cells.length ? [element("ul", {}, ...cells)] : []));
+}
+
+const busy = new WeakSet();
+
+/** `send` is given the form and what it holds. It throws to refuse, and the input is kept. */
+export function onSubmit(selector, send) {
+  on("submit", selector, async (form, event) => {
+    event.preventDefault();
+    if (busy.has(form)) return;
+    busy.add(form);
+    form.setAttribute("aria-busy", "true");
+    clearErrors(form);
+    let places = new Map();
+    try {
+      const answers = fieldsOf(form) ? read(fieldsOf(form)) : { places };
+      places = answers.places;
+      await send(form, answers.body, event.submitter);
+    } catch (error) {
+      if (error instanceof Mistake) showError(form, error.node, error.message);
+      else if (error.problem) explain(form, places, error.problem);
+      else throw error;
+    } finally {
+      busy.delete(form);
+      form.removeAttribute("aria-busy");
+    }
+  });
+}
+
+export function finish(form) {
+  if (form.closest("dialog")) closeDialog();
+  else if (!("again" in form.dataset)) form.reset();
+  delete form.dataset.touched;
+}
+
+// Anything that is not a command. The answer is a dialog, a place to go, or data that we ignore.
+onSubmit("form[data-url]", async (form, body) => {
+  const { method = "POST", url, done } = form.dataset;
+  // A dialog that confirms a trial sends the file that the trial was made with.
+  const picker = (document.getElementById(form.dataset.fileOf) ?? form).querySelector("[type=file]");
+  const file = picker?.files[0];
+  if (picker && !file) throw new Mistake(picker.closest(".field"), "Choose a file first.");
+  const what = [url, body, file?.name, file?.lastModified];
+  const answer = await once(what, (key) => request(method, url, file ?? body ?? {}, key));
+  if (answer.go) {
+    // The form stays shut until the next page is here, or a slow second click would repeat it.
+    form.inert = true;
+    addEventListener("pageshow", () => (form.inert = false), { once: true });
+    return location.assign(answer.go);
+  }
+  finish(form);
+  if (answer && typeof answer === "string") showDialog(answer);
+  else if (done) announce(done);
+  await refresh();
+});
+
+on("click", "[type=submit]", (_button, event) => event.detail > 1 && event.preventDefault());
+
+on("input", "form", (form) => (form.dataset.touched = ""));
+
+on("change", ".choice > label > select", (select) => {
+  const chosen = select.selectedOptions[0].dataset.variant;
+  for (const variant of select.closest(".choice").querySelectorAll(":scope > .variant")) {
+    variant.hidden = variant.dataset.variant !== chosen;
+  }
+});
+
+on("click", "[data-add]", (button) => {
+  const list = button.closest("[data-shape]");
+  const row = list.querySelector(":scope > template").content.firstElementChild.cloneNode(true);
+  list.querySelector("[data-rows]").append(row);
+  row.querySelector("input, select")?.focus();
+});
+
+on("click", "[data-remove]", (button) => {
+  const row = button.closest("[data-row]");
+  const list = row.parentElement.closest("[data-shape]");
+  row.remove();
+  list.querySelector(":scope > [data-add], :scope > label > select")?.focus();
+  list.dispatchEvent(new Event("change", { bubbles: true }));
+});
+
+// Over plain HTTP there is no clipboard API, so this goes the old way.
+on("click", "[data-copy]", (button) => {
+  document.getElementById(button.dataset.copy).select();
+  button.textContent = document.execCommand("copy") ? "Copied" : "Selected: now copy it";
+});

@@ -1,0 +1,88 @@
+// Keeps the page up to date. The stream only says when; the server draws the page again.
+
+import { localise, morph } from "./dom.js";
+import { API, request } from "./server.js";
+
+const RETRY_MS = 2000;
+// The least time between two drawings, however fast the actions come.
+const REST_MS = 100;
+
+let stream, retry, drawing, stale;
+
+function show(state, words) {
+  const status = document.getElementById("connection");
+  document.body.dataset.connection = state;
+  if (status && status.textContent !== words) status.textContent = words;
+}
+
+async function draw() {
+  const address = location.href;
+  const html = await request("GET", address);
+  if (address !== location.href) return;
+  const fresh = new DOMParser().parseFromString(html, "text/html");
+  localise(fresh);
+  for (const region of document.querySelectorAll("[data-live]")) {
+    const next = fresh.getElementById(region.id);
+    if (next) morph(region, next);
+  }
+  document.title = fresh.title;
+  document.dispatchEvent(new Event("drawn"));
+}
+
+/** Resolves once the page shows what was true at the time of the call, or is known to be offline. */
+export function refresh() {
+  stale = true;
+  drawing ??= (async () => {
+    try {
+      while (stale) {
+        stale = false;
+        await draw();
+        if (stale) await new Promise((resolve) => setTimeout(resolve, REST_MS));
+      }
+    } catch (error) {
+      if (!error.problem) throw error;
+      if ([401, 403, 404].includes(error.problem.status)) location.reload();
+      else lose();
+    } finally {
+      drawing = null;
+    }
+  })();
+  return drawing;
+}
+
+function hangUp() {
+  clearTimeout(retry);
+  stream?.close();
+}
+
+function lose() {
+  hangUp();
+  show("offline", "Offline. Reconnecting…");
+  // Drawing first tells a member who was signed out from a server that is away.
+  retry = setTimeout(() => {
+    connect();
+    refresh();
+  }, RETRY_MS);
+}
+
+function connect() {
+  hangUp();
+  // Over plain HTTP a browser has six connections to a host, so tabs out of sight give theirs up.
+  if (document.hidden) return;
+  stream = new EventSource(`${API}/stream`);
+  stream.onopen = () => {
+    show("live", "Live");
+    refresh();
+  };
+  stream.onmessage = refresh;
+  stream.onerror = lose;
+}
+
+export function follow() {
+  document.addEventListener("visibilitychange", connect);
+  addEventListener("online", connect);
+  addEventListener("offline", lose);
+  addEventListener("pagehide", hangUp);
+  addEventListener("pageshow", (event) => event.persisted && connect());
+  connect();
+}

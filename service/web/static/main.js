@@ -1,0 +1,28 @@
+import "./aiming.js";
+import { recallRealDice } from "./commands.js";
+import "./corrections.js";
+import { localise, on } from "./dom.js";
+import "./entrance.js";
+import { follow } from "./live.js";
+import "./past.js";
+import "./rederive.js";
+
+localise(document);
+recallRealDice();
+document.addEventListener("drawn", recallRealDice);
+if (document.body.dataset.campaign) follow();
+
+// A filter left blank is no filter, and should not clutter a link that gets shared.
+on("formdata", "form[method=get]", (form, { formData }) => {
+  for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+  if (formData.has("since") || formData.has("until") || "dated" in form.dataset) {
+    formData.set("time_zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
+  }
+});
+
+on("click", "[data-theme-switch]", () => {
+  const dark = getComputedStyle(document.documentElement).colorScheme === "dark";
+  const theme = dark ? "light" : "dark";
+  document.documentElement.dataset.theme = theme;
+  localStorage.setItem("rollbook.theme", theme);
+});

@@ -1,0 +1,63 @@
+// Requests to the server. The cookie says who we are, and the header that this is our own page.
+
+const campaign = document.body.dataset.campaign;
+
+export const PAGES = `/c/${campaign}`;
+export const API = `/web/campaigns/${campaign}`;
+
+export class Refused extends Error {
+  constructor(problem) {
+    super(problem.detail);
+    this.problem = problem;
+  }
+}
+
+const NO_ANSWER = "The server did not answer. Try again: nothing will be counted twice.";
+
+/** Gives JSON as an object and anything else as text, or throws Refused. */
+export async function request(method, url, body, headers = {}) {
+  let answer, text;
+  try {
+    answer = await fetch(url, {
+      method,
+      headers: { "X-Rollbook-Page": "1", ...headers },
+      body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
+    });
+    text = await answer.text();
+  } catch {
+    throw new Refused({ status: 0, detail: NO_ANSWER });
+  }
+  const json = text && answer.headers.get("content-type")?.includes("json");
+  if (answer.ok) return json ? JSON.parse(text) : text;
+  throw new Refused(json ? JSON.parse(text) : { status: answer.status, detail: NO_ANSWER });
+}
+
+/** Over plain HTTP there is no crypto.randomUUID, but there is this. */
+export function random() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+const unanswered = new Map();
+
+/** Until a request is answered, sending it again repeats its key and nonce, so it counts once. */
+export async function once(what, send) {
+  const signature = JSON.stringify(what);
+  if (!unanswered.has(signature)) unanswered.set(signature, { key: random(), nonce: random() });
+  const { key, nonce } = unanswered.get(signature);
+  try {
+    const answer = await send({ "Idempotency-Key": key }, nonce);
+    unanswered.delete(signature);
+    return answer;
+  } catch (error) {
+    const status = error.problem?.status;
+    if (status >= 400 && status < 500) unanswered.delete(signature);
+    throw error;
+  }
+}
+
+export function act(command, { rolls = false, headers = {} } = {}) {
+  return once(command, (key, nonce) =>
+    request("POST", `${API}/actions`, rolls ? { ...command, nonce } : command, { ...headers, ...key }),
+  );
+}

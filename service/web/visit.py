@@ -1,0 +1,148 @@
+"""What every page of a campaign knows: who is looking, and what they may do."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from litestar import Response
+
+from projections.campaign import REVEALS, SETTINGS, Member, Reveals, Settings
+from projections.dispute import Dispute
+from service.ledger import disputes, reading
+from service.ledger.disputes import DisputeSearch
+from service.ledger.members import members_in
+from service.ledger.seats import Seat
+from service.rules.ruleset import Ruleset
+from service.visibility.views import ActionView, CombatantView, StateView
+from service.web.browser import BrowserCall
+from service.web.forms.offers import PLAYS, Offer, offers
+from service.web.rendering import render
+
+# A button's label, and the command that its form starts from.
+Choice = tuple[str, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Visit:
+    call: BrowserCall
+    seat: Seat
+    # Today's, through the filter.
+    state: StateView
+    # The actions that are in open dispute.
+    disputed: frozenset[int]
+
+    @classmethod
+    async def of(cls, call: BrowserCall) -> "Visit":
+        seat = await call.ledger.seat(call.caller)
+        state = await reading.state(call.ledger, call.caller)
+        disputed: frozenset[int] = frozenset()
+        if any(each.status == "open" for each in seat.head.state.all(Dispute)):
+            search = DisputeSearch(status="open", limit=100, before=seat.head.version + 1)
+            found = await disputes.page_for(call.ledger, seat, search)
+            disputed = frozenset(each.action for each in found.disputes)
+        return cls(call, seat, state, disputed)
+
+    def render(self, template: str, /, **context: object) -> Response[Any]:
+        return render(template, visit=self, **context)
+
+    @property
+    def campaign(self) -> str:
+        return self.seat.head.campaign
+
+    @property
+    def name(self) -> str:
+        return self.state.name
+
+    @property
+    def version(self) -> int:
+        return self.state.version
+
+    @property
+    def url(self) -> str:
+        return f"/c/{self.campaign}"
+
+    @property
+    def api(self) -> str:
+        return f"/web/campaigns/{self.campaign}"
+
+    @property
+    def path(self) -> str:
+        return self.call.request.url.path
+
+    @property
+    def member(self) -> Member:
+        return self.seat.member
+
+    @property
+    def is_gm(self) -> bool:
+        return self.member.role == "gm"
+
+    @property
+    def ruleset(self) -> Ruleset:
+        return self.call.ledger.games.rulesets[self.seat.head.ruleset]
+
+    @property
+    def settings(self) -> Settings:
+        return self.seat.head.state.the(SETTINGS, Settings)
+
+    @property
+    def types_dice(self) -> bool:
+        return self.is_gm or (self.member.role == "player" and self.settings.players_type_dice)
+
+    @cached_property
+    def members(self) -> list[Member]:
+        return members_in(self.seat.head.state)
+
+    @cached_property
+    def member_names(self) -> Mapping[str, str]:
+        return {each.id: each.name for each in self.members}
+
+    @cached_property
+    def names(self) -> Mapping[str, str]:
+        return {each.id: each.name for each in self.state.combatants}
+
+    @cached_property
+    def offers(self) -> Mapping[str, Offer]:
+        return offers(self.ruleset, self.member)
+
+    @cached_property
+    def attack(self) -> Offer | None:
+        """The game's main attack, if this member has anyone to make it with."""
+        attacks = (offer for offer in self.offers.values() if offer.is_attack)
+        return next(attacks, None) if any(map(self.plays, self.state.combatants)) else None
+
+    def plays(self, combatant: CombatantView) -> bool:
+        return self.is_gm or (self.member.role == "player" and combatant.owner == self.member.id)
+
+    def is_secret(self, action: ActionView) -> bool:
+        revealed = self.seat.head.state.the(REVEALS, Reveals).actions
+        return action.visibility in ("private", "gm") and str(action.number) not in revealed
+
+    def responses(self, action: ActionView) -> Iterator[Choice]:
+        """What this member can do about an entry of the log."""
+        kind = (action.command or {}).get("type", "")
+        played = kind in self.offers and self.offers[kind].can_be_corrected
+        corrects = kind in ("undo", "amend")
+        stands = action.status != "undone"
+
+        def choice(label: str, command: str) -> Choice:
+            return label, {"type": command, "action": action.number}
+
+        if not self.is_gm:
+            # What concerns members and disputes is no ruling to challenge.
+            ruling = corrects or kind in PLAYS
+            if (
+                ruling
+                and stands
+                and "dispute" in self.offers
+                and action.number not in self.disputed
+            ):
+                yield choice("Dispute", "dispute")
+            return
+        if self.is_secret(action) and (played or corrects):
+            yield choice("Reveal", "reveal")
+        if played and stands:
+            yield choice("Amend", "amend")
+        if (played or corrects) and stands:
+            yield choice("Redo" if kind == "undo" else "Undo", "undo")
