@@ -56,7 +56,7 @@ def test_any_command_gives_sound_events_or_a_refusal(game, seed):
         command = nonsense.command() if rng.random() < 0.6 else sensible(game, rng, bench)
         by = PLAYER if rng.random() < 0.1 else GM
         try:
-            played = bench.do(**command, by=by)
+            played = bench.send(command, by)
         except Refusal:
             continue
         accepted += 1

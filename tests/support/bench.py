@@ -63,7 +63,10 @@ class Bench:
 
     def do(self, kind=None, /, *, by=GM, **given):
         """Plays a command; a refusal is raised. The whole command may be given as keywords."""
-        command = read_as({"type": kind, **given}, self.games.any_play)
+        return self.send({"type": kind, **given}, by)
+
+    def send(self, given, by=GM):
+        command = read_as(given, self.games.any_play)
         table = self._table(admit(self.state, by, command), by)
         decide(table)
         return self._commit(table)

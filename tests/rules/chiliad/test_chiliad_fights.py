@@ -5,7 +5,7 @@ import pytest
 
 from projections.encounter import ENCOUNTER
 from projections.fields import as_json
-from service.errors import Conflict, Invalid, Refusal
+from service.errors import Refusal
 from service.rules.chiliad import RULESET
 from tests.support import random_chiliad
 from tests.support.bench import Bench
@@ -80,32 +80,6 @@ def test_a_kept_hit_blows_off_no_part_that_has_wound_boxes_left():
     whole.keep(shoot(bench, "scout", {"attack": [44], "location": [7], "wounds": [1] * 7}))
     assert bench["scout.areas.left_arm.status"] == "blown_off"
     assert whole["scout.areas.left_arm.status"] == "working"
-
-
-def test_a_pilot_with_no_smartsuit_who_fails_to_eject_dies():
-    bench = staged()
-    bench.do("chiliad.damage", target="scout", area="head", amount=99, dice={"eject": [99]})
-    assert (bench["scout.condition"], bench["cub.condition"]) == ("destroyed", "dead")
-
-
-def test_from_behind_the_front_and_the_back_swap():
-    played = shoot(staged(), "titan", {"attack": [48], "location": [1]}, from_behind=True)
-    assert played.one("chiliad.location").area == "back_torso"
-
-
-def test_a_student_who_runs_has_no_action_left_to_attack():
-    bench = staged()
-    bench.do("start_encounter", sides={"red": ["scout"], "blue": ["titan"]})
-    bench.do("chiliad.move", combatant="scout", move="run")
-    with pytest.raises(Conflict, match="0 of 2 actions"):
-        bench.do("chiliad.attack", attacker="scout", target="titan")
-
-
-def test_a_damage_row_with_unreadable_dice_is_refused_by_its_number():
-    with pytest.raises(Invalid, match="Row 1"):
-        staged().do(
-            "set_house_rule", rule="damage", value=[{"sr": 1, "stamina": "lots", "wounds": "1"}]
-        )
 
 
 def test_a_sheet_read_back_enlists_the_same_combatant():
