@@ -1,6 +1,5 @@
 """An evening's play as Markdown, by encounter and round."""
 
-import re
 from collections.abc import AsyncIterator, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from projections.encounter import ENCOUNTER
 from projections.state import State
 from projections.terms import text_of
 from service.ledger.ledger import Ledger
+from service.ledger.markdown import escape
 from service.ledger.periods import Period, dated, first_from
 from service.ledger.reports import Report, campaign_name, file_name
 from service.ledger.scanning import Scan, whole_log
@@ -27,21 +27,11 @@ _LINES_AT_ONCE = 200
 # The headings already tell of these.
 _TURN_TAKING = {"turn_ended", "turn_began", "round_began", "initiative_set", "dice_rolled"}
 
-# Users' text never starts a line, so only what works within a line needs escaping.
-_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$^{}]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
 
 class _Told(NamedTuple):
     view: ActionView
     # As far as the reader can tell: a sealed action may be anything.
     is_play: bool
-
-
-def escape(text: str) -> str:
-    """One line of plain text. A zero-width space keeps a mention harmless when pasted in chat."""
-    line = " ".join(_UNSEEN.sub(" ", text).split())
-    return _MARKUP.sub(r"\\\g<0>", line).replace("@", "@\u200b")
 
 
 async def recap(ledger: Ledger, caller: Caller, period: Period) -> Report:

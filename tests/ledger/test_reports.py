@@ -4,7 +4,7 @@ import io
 import pytest
 from markdown_it import MarkdownIt
 
-from service.ledger import log_csv, recap
+from service.ledger import log_csv, markdown, recap
 from tests.support.skirmish import Twins, attack, damage, roll, set_clock, skirmish
 
 MARKDOWN = MarkdownIt("commonmark").enable(["strikethrough", "table"])
@@ -132,7 +132,7 @@ def test_a_recap_tells_the_evening_by_encounter_and_round(server, monkeypatch):
         "### Round 2",
         "",
         "- **13** Knight loses 2 DP.",
-        "- **14** Something happens out of sight: Knight's dp goes from 88 to 85.",
+        "- **14** Something happens out of sight: Knight's DP goes from 88 to 85.",
         "- **15** The encounter “The ford” ends.",
         "",
         "## Between fights",
@@ -187,7 +187,7 @@ def test_what_people_typed_stays_text_in_a_recap(server, text):
 
 
 def test_a_recap_pasted_into_chat_pings_nobody_and_links_nowhere():
-    assert recap.escape("@everyone https://a.test www.b.test \u202e") == (
+    assert markdown.escape("@everyone https://a.test www.b.test \u202e") == (
         "@\u200beveryone https\\://a.test www\\.b.test"
     )
 
