@@ -161,13 +161,15 @@ class Database:
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
-            long_ago = monotonic() - _SLOW_SECONDS
-            slow = {s: s.asked_at for s in self._lent if s.asked_at and s.asked_at < long_ago}
-            if slow or self._hanging:
+            if (slow := self._slow()) or self._hanging:
                 try:
                     await self._examine(slow)
                 except Exception:
                     logger.exception("The check on a slow statement failed.")
+
+    def _slow(self) -> dict[Session, float]:
+        long_ago = monotonic() - _SLOW_SECONDS
+        return {s: s.asked_at for s in self._lent if s.asked_at and s.asked_at < long_ago}
 
     async def _examine(self, slow: dict[Session, float]) -> None:
         at_work: set[str] = set()
@@ -186,7 +188,7 @@ class Database:
             self._hanging = isinstance(error, TimeoutError | pg.LockNotAvailableError)
             self._went_away(error)
             self._drop_idle()
-            slow = {session: session.asked_at for session in self._lent if session.asked_at}
+            slow = self._slow()
         else:
             self._came_back()
         for session, asked_at in slow.items():

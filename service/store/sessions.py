@@ -87,7 +87,8 @@ class Session(Connection):
 
 
 async def open_plain(url: str) -> Connection:
-    return await _first_to_answer(url, _dial)
+    connection: Connection = await _first_to_answer(url, _dial)
+    return connection
 
 
 async def open_session(

@@ -35,14 +35,16 @@ async def pool_of_one(url):
         yield database
 
 
-def test_a_hung_database_gives_503_and_the_server_recovers(proxy, watchful):
+def test_a_hung_database_gives_503_and_the_server_recovers(proxy, watchful, monkeypatch):
     with serving(proxy.url()) as own:
         gm = own.campaign("cyno")
         proxy.freeze()
-        answer = gm.send(ROLL, KEY)
-        assert (answer.status_code, answer.headers["retry-after"]) == (503, "1")
-        assert own.http.get("/healthz").status_code == 503
-        gm.get("/state", 503)
+        with monkeypatch.context() as hastily:
+            hastily.setattr(sessions, "PATIENCE_SECONDS", 0.5)
+            answer = gm.send(ROLL, KEY)
+            assert (answer.status_code, answer.headers["retry-after"]) == (503, "1")
+            assert own.http.get("/healthz").status_code == 503
+            gm.get("/state", 503)
 
         proxy.thaw()
         eventually(lambda: own.http.get("/healthz").is_success, "the server to recover")
