@@ -1,10 +1,10 @@
 """A table or a setting that a campaign can replace."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from service.dice.notation import Expression, parse
 from service.errors import Invalid
 
 T = TypeVar("T")
@@ -26,9 +26,10 @@ class Rule(Generic[T]):
     check: Callable[[T], None] | None = None
 
 
-def bad_row(row: int, cause: str) -> Invalid:
+def bad_row(row: int, cause: str, column: str | None = None) -> Invalid:
     """`row` counts from 1, as people do."""
-    return Invalid(f"Row {row}: {cause}.", field=f"value[{row - 1}]", row=row)
+    field = f"value[{row - 1}].{column}" if column else f"value[{row - 1}]"
+    return Invalid(f"Row {row}: {cause}.", field=field, row=row)
 
 
 def check_spans(spans: Sequence[tuple[int, int]], first: int, last: int | None) -> None:
@@ -60,8 +61,10 @@ def check_keys(keys: Sequence[object], expected: Sequence[object]) -> None:
             raise Invalid(f"The table has a gap: no row for {key}.", field="value")
 
 
-def dice_in_row(row: int, text: str, effect_die: tuple[int, int] | None = None) -> Expression:
+@contextmanager
+def in_cell(row: int, column: str) -> Iterator[None]:
+    """A refusal from inside names this cell of a table."""
     try:
-        return parse(text, effect_die=effect_die)
+        yield
     except Invalid as error:
-        raise bad_row(row, error.detail.rstrip(".")) from None
+        raise bad_row(row, error.detail.rstrip("."), column) from None

@@ -7,8 +7,10 @@ from msgspec import Meta
 from projections.chiliad.character import Level
 from projections.chiliad.gear import Result, SuitArea
 from projections.chiliad.machines import AreaName
+from service.dice.notation import parse
+from service.errors import Invalid
 from service.rules.command import Input, Notation, Rating
-from service.rules.house_rule import Rule, bad_row, check_keys, check_spans, dice_in_row
+from service.rules.house_rule import Rule, bad_row, check_keys, check_spans, in_cell
 
 Range = Literal["point_blank", "near", "far", "extreme"]
 Rank = Annotated[int, Meta(ge=0, le=50)]
@@ -75,9 +77,10 @@ def usual_damage(sr: int) -> DamageRow:
 
 def _check_damage(rows: tuple[DamageRow, ...]) -> None:
     for number, row in enumerate(rows, 1):
-        for cell in (row.stamina, row.wounds):
-            if dice_in_row(number, cell).dice > _MOST_ROW_DICE:
-                raise bad_row(number, f"a cell rolls at most {_MOST_ROW_DICE} dice")
+        for column, text in (("stamina", row.stamina), ("wounds", row.wounds)):
+            with in_cell(number, column):
+                if parse(text).dice > _MOST_ROW_DICE:
+                    raise Invalid(f"a cell rolls at most {_MOST_ROW_DICE} dice")
     check_spans([(row.sr, row.sr) for row in rows], 0, None)
 
 

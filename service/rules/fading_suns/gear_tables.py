@@ -7,12 +7,11 @@ from msgspec import Meta
 
 from projections.fading_suns.armor import ArmorType
 from projections.fading_suns.shield import EnergyShieldType, HandShieldType
-from service.errors import Invalid
 from service.rules.command import Input, Rating
 from service.rules.fading_suns.defence import read_defence
 from service.rules.fading_suns.house_rules import ROWS
 from service.rules.fading_suns.limits import DefenceText, Score
-from service.rules.house_rule import Rule, bad_row, check_keys
+from service.rules.house_rule import Rule, bad_row, check_keys, in_cell
 
 SpecialMaterial = Literal["plastic", "ceramsteel"]
 
@@ -68,28 +67,26 @@ class EnergyShieldRow(Input, frozen=True):
     concealable: bool = False
 
 
-def _check_defences(defences: Sequence[str | None]) -> None:
-    for row, text in enumerate(defences, 1):
-        try:
-            read_defence(text or "0")
-        except Invalid as error:
-            raise bad_row(row, error.detail.rstrip(".")) from None
+def _check_defences(rows: Sequence[Input], *columns: str) -> None:
+    for number, row in enumerate(rows, 1):
+        for column in columns:
+            with in_cell(number, column):
+                read_defence(getattr(row, column) or "0")
 
 
 def _check_armor(rows: Sequence[FadingSunsArmorRow]) -> None:
     check_keys([row.type for row in rows], get_args(ArmorType))
-    _check_defences([row.defence for row in rows])
-    _check_defences([row.slug_defence for row in rows])
+    _check_defences(rows, "defence", "slug_defence")
 
 
 def _check_materials(rows: Sequence[MaterialRow]) -> None:
     check_keys([row.material for row in rows], get_args(SpecialMaterial))
-    _check_defences([row.defence for row in rows])
+    _check_defences(rows, "defence")
 
 
 def _check_hand_shields(rows: Sequence[HandShieldRow]) -> None:
     check_keys([row.type for row in rows], get_args(HandShieldType))
-    _check_defences([row.defence for row in rows])
+    _check_defences(rows, "defence")
 
 
 def _check_energy_shields(rows: Sequence[EnergyShieldRow]) -> None:

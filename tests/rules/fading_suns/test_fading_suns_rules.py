@@ -90,8 +90,9 @@ def test_editing_a_suits_material_looks_its_numbers_up_again():
 def test_an_unreadable_defence_is_refused_by_its_row():
     rows = as_json(next(rule.default for rule in RULESET.house_rules if rule.name == "armor"))
     rows[2]["defence"] = "lots"
-    with pytest.raises(Invalid, match="Row 3"):
+    with pytest.raises(Invalid, match="Row 3") as refusal:
         duel().do("set_house_rule", rule="armor", value=rows)
+    assert refusal.value.field == "value[2].defence"
 
 
 def test_two_declared_actions_take_four_off_each_and_allow_no_third():
