@@ -20,8 +20,12 @@ _canonical = msgspec.json.Encoder(order="sorted").encode
 _encode = msgspec.json.Encoder().encode
 
 
+def identical(recorded: Sequence[Event], decided: Sequence[Event]) -> bool:
+    return _encode(recorded) == _encode(decided)
+
+
 def step_difference(recorded: Step, decided: Step) -> str | None:
-    if difference := events_difference(recorded.events, decided.events):
+    if difference := _events_difference(recorded.events, decided.events):
         return difference
     if _frame(recorded) != _frame(decided):
         return "its command or its context is not the one that the rules record"
@@ -39,26 +43,26 @@ def revision_difference(recorded: Revision, decided: Revision) -> str | None:
     return None
 
 
-def events_difference(recorded: Sequence[Event], decided: Sequence[Event]) -> str | None:
-    if _encode(recorded) == _encode(decided):
+def _events_difference(recorded: Sequence[Event], decided: Sequence[Event]) -> str | None:
+    if identical(recorded, decided):
         return None
     for ours, theirs in zip_longest(recorded, decided):
         if type(ours) is not type(theirs):
             return f"it records {_named(ours)} where the rules give {_named(theirs)}"
         expected = asdict(theirs)
         for field, value in asdict(ours).items():
-            found, wanted = _json(value), _json(expected[field])
-            if found != wanted and field not in _WORDING:
-                return f"{_named(ours)} has {field} {found[:80]} where the rules give {wanted[:80]}"
+            if field not in _WORDING and _json(value) != _json(expected[field]):
+                place, found, wanted = _narrowed(field, value, expected[field])
+                return f"{_named(ours)} has {place} {found} where the rules give {wanted}"
     return None
 
 
-def context_facts(context: Context) -> dict[str, Any]:
+def _facts(context: Context) -> dict[str, Any]:
     return asdict(context) | {"reads": {*context.reads}}
 
 
 def _frame(step: Step) -> tuple[object, ...]:
-    return _canonical(step.command), step.nonce, step.inserted, context_facts(step.context)
+    return _canonical(step.command), step.nonce, step.inserted, _facts(step.context)
 
 
 def _named(event: Event | None) -> str:
@@ -67,3 +71,13 @@ def _named(event: Event | None) -> str:
 
 def _json(value: object) -> str:
     return "unset" if value is msgspec.UNSET else _canonical(value).decode()
+
+
+def _narrowed(place: str, ours: object, theirs: object) -> tuple[str, str, str]:
+    """The first small difference between two values, which may be whole sheets."""
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        for key in {**ours, **theirs}:
+            sides = ours.get(key, msgspec.UNSET), theirs.get(key, msgspec.UNSET)
+            if _json(sides[0]) != _json(sides[1]):
+                return _narrowed(f"{place}.{key[:80]}", *sides)
+    return place, _json(ours)[:80], _json(theirs)[:80]

@@ -1,8 +1,8 @@
 """That an action is well formed, whichever version of the rules decided it."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
 
+import msgspec
 from msgspec import UNSET
 
 from projections.action import Action, Revision, Step, Story
@@ -17,7 +17,7 @@ from projections.vocabulary import events_in, type_of
 from service.audit.opened import Opened
 from service.audit.report import Unsound
 from service.rules.games import Games
-from service.rules.reading import read_as
+from service.rules.reading import invalid
 from service.rules.ruleset import Ruleset
 
 # Keys become rows of an index, which has a limit of its own.
@@ -26,12 +26,16 @@ _MOST_KEY_LENGTH = 200
 
 class Content:
     def __init__(self, games: Games, ruleset: Ruleset, story_of: Callable[[int], Story]) -> None:
-        self._games, self._ruleset, self._story_of = games, ruleset, story_of
+        self._ruleset, self._story_of = ruleset, story_of
+        self._read_play = msgspec.json.Decoder(games.any_play).decode
         self._events = {*events_in(common), *ruleset.events}
 
     def check_play(self, step: Step) -> None:
         context = step.context
-        read_as(step.command, self._games.any_play, "command")
+        try:
+            self._read_play(msgspec.json.encode(step.command))
+        except msgspec.ValidationError as error:
+            raise invalid(error, "command") from None
         check_keys(context)
         if context.kind not in ("game", "reveal") or context.concerns:
             raise Unsound("it has the context of something other than play")
@@ -113,7 +117,7 @@ def check_audiences(opened: Opened, action: Action) -> None:
 
 
 def check_keys(context: Context) -> None:
-    keys: Iterable[Any] = (*context.reads, *context.names, *context.named, *context.veils)
+    keys = (*context.reads, *context.names, *context.named, *context.veils)
     if any(len(key) > _MOST_KEY_LENGTH for key in keys):
         raise Unsound("its context names something that cannot exist")
 

@@ -59,7 +59,7 @@ class Fairness:
         if not 1 < action < correction:
             raise Unsound(f"it revises action {action}, which it cannot")
         seeds, nonce = self._origin_of(action)
-        if isinstance(inserted := getattr(roll, "nonce", None), str) and nonce is not None:
+        if isinstance(inserted := roll.nonce, str) and nonce is not None:
             if not re.fullmatch(rf"{re.escape(nonce)}\+[1-9][0-9]*", inserted):
                 raise Unsound(f"a roll that it inserts does not use action {action}'s nonce")
             nonce = inserted
@@ -72,7 +72,7 @@ class Fairness:
         purpose, sides, faces, tally = roll.purpose, roll.sides, roll.faces, self._tally
         possible = all(1 <= face <= sides for face in faces)
         if not (possible and 1 <= sides <= _MOST_SIDES and 0 <= roll.index < _MOST_INDEX):
-            raise Unsound(f"its {purpose} roll is impossible")
+            raise Unsound(f"its “{purpose}” roll is impossible")
         seed, derived = origin.seeds.get(roll.seed), None
         if seed and origin.nonce is not None and roll.source != "table":
             derived = server_faces(seed, origin.nonce, purpose, sides, roll.index, len(faces))
@@ -82,7 +82,7 @@ class Fairness:
             from_table = roll.from_table(position)
             if command is not None and (from_table or typed in range(1, sides + 1)):
                 if not from_table or face != typed:
-                    raise Unsound(f"its {purpose} roll differs from the faces typed in its command")
+                    raise Unsound(f"its “{purpose}” roll is not what its command typed in")
                 tally.typed_faces += 1
             elif from_table:
                 tally.faces_not_checked += not roll.revises
@@ -90,7 +90,7 @@ class Fairness:
                 tally.faces_not_checked += 1
             elif face != derived[position]:
                 raise Unsound(
-                    f"its {purpose} roll shows {face} where the seed gives {derived[position]}"
+                    f"its “{purpose}” roll shows {face} where the seed gives {derived[position]}"
                 )
             else:
                 tally.server_faces += 1
@@ -114,5 +114,5 @@ def _refuse_reuse(rolls: Iterable[DiceRolled]) -> None:
     reached: dict[str, int] = {}
     for roll in sorted(rolls, key=lambda roll: roll.index):
         if roll.index < reached.get(roll.purpose, 0):
-            raise Unsound(f"it uses a face of its {roll.purpose} roll twice")
+            raise Unsound(f"it uses a face of its “{roll.purpose}” roll twice")
         reached[roll.purpose] = roll.index + len(roll.faces)

@@ -16,6 +16,8 @@ class Unsound(Exception):
         places = (("line", self.line), ("action", self.action))
         place = ", ".join(f"{name} {number}" for name, number in places if number is not None)
         told = f"{place}: {self.cause}." if place else f"{self.cause}."
+        # It quotes the file, and may be bound for a terminal.
+        told = "".join(c if c.isprintable() else "\ufffd" for c in told)
         return told[0].upper() + told[1:]
 
 

@@ -14,6 +14,7 @@ from service.ledger.archive.lines import Lines
 from service.ledger.archive.projections import Comparison
 from service.ledger.archive.stored import batches, checkpoint_of, tip_of
 from service.ledger.archive.verifier import Verifier, verifier
+from service.ledger.campaigns import require_gm
 from service.ledger.ledger import Ledger
 from service.ledger.seats import Caller
 from service.rules.games import Games
@@ -60,7 +61,7 @@ async def verify_campaign(
 ) -> Report:
     """For a GM, or by a campaign's id for the admin. Play goes on, and nothing is written."""
     if isinstance(who, Caller):
-        (await ledger.seat(who)).require_gm("verify a campaign")
+        await require_gm(ledger, who, "verify a campaign")
     campaign, kept = who.campaign if isinstance(who, Caller) else who, _kept(checkpoint)
     async with ledger.turn(campaign, "verify"):
         with verifier(ledger.games) as checked:

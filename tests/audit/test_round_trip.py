@@ -4,7 +4,8 @@ import os
 import pytest
 
 from service.store.schema import migrate
-from tests.support.archives import GENERATORS, Evening, export, imported, verify
+from tests.support.archives import Evening, export, imported, verify
+from tests.support.games import RANDOM
 from tests.support.postgres import fresh_database
 from tests.support.server import serving
 
@@ -26,7 +27,7 @@ def assert_sound(gm):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("ruleset", GENERATORS)
+@pytest.mark.parametrize("ruleset", RANDOM)
 def test_random_play_verifies_and_goes_on_after_an_import(server, elsewhere, ruleset, seed):
     evening = Evening(server, ruleset, seed).play(130)
     gm, log = evening.gm, evening.gm.log()
@@ -41,7 +42,8 @@ def test_random_play_verifies_and_goes_on_after_an_import(server, elsewhere, rul
     assert partial.checked.server_faces < whole.checked.server_faces
     assert assert_sound(gm)["checked"]["server_faces"] == whole.checked.server_faces
 
-    evening.gm, evening.player = copy, _ = imported(elsewhere, data), None
+    copy = imported(elsewhere, data)
+    evening.gm, evening.player = copy, None
     *same, reseed = copy.log()
     assert same == log
     assert reseed["command"]["type"] == "reseed"

@@ -3,12 +3,13 @@
 import io
 import json
 import random
+from types import SimpleNamespace
 
+from service.audit.chain import BEFORE_FIRST, action_hash, part_digest
+from service.audit.checkpoint import sign
 from service.ledger.verifying import verify_file
-from tests.support import random_chiliad, random_cyno, random_fading_suns
 from tests.support.client import Member, expect
-
-GENERATORS = {"cyno": random_cyno, "fading_suns": random_fading_suns, "chiliad": random_chiliad}
+from tests.support.games import RANDOM, duel, strike
 
 
 def export(member):
@@ -38,11 +39,82 @@ def written(lines):
     return "".join(json.dumps(line) + "\n" for line in lines).encode()
 
 
+def forged(data, edit):
+    """A forger's best effort: any edit, then fresh hashes and a signature by their own key.
+
+    `edit` is given the actions by number, with their heads and events parsed.
+    """
+    opening, *actions, _ = parsed(data)
+    for part in _on_show(actions):
+        part.update(head=json.loads(part["head"]), events=[*map(json.loads, part["events"])])
+    edit(by_number := {action["number"]: action for action in actions})
+    actions, previous, log = [*by_number.values()], BEFORE_FIRST, opening["log"]
+    for part in _on_show(actions):
+        part.update(head=_compact(part["head"]), events=[*map(_compact, part["events"])])
+    for action in actions:
+        digests = [
+            part_digest(part["head"].encode(), map(str.encode, part["events"]))
+            if isinstance(part, dict)
+            else bytes.fromhex(part)
+            for part in action["parts"]
+        ]
+        header = (action["number"], action["author"], action["time"])
+        commitments = [*map(bytes.fromhex, action["commitments"])]
+        previous = action_hash(previous, log, *header, commitments, digests)
+        action["hash"] = previous.hex()
+    closing = {"checkpoint": str(sign(b"f" * 32, log, len(actions), previous))}
+    return written([opening, *actions, closing])
+
+
+def _on_show(actions):
+    return [part for action in actions for part in action["parts"] if isinstance(part, dict)]
+
+
+def _compact(value):
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def quarrel(server):
+    """A short campaign with one of everything, at the numbers given."""
+    gm = duel(server, dp=60)  # 1 to 3
+    player = gm.member("Player", "player")  # 4
+    gm.do(**strike(dice={"strike": [18], "damage": [3, 4]}))  # 5
+    gm.do("roll", expression="8d20", nonce="né", note="For the ferry")  # 6
+    gm.do(**strike(dice={"strike": [19], "damage": [1, 1]}))  # 7
+    gm.do("roll", expression="8d20", visibility="gm")  # 8
+    gm.undo(5)  # 9
+    forgotten = {"type": "roll", "expression": "6d20"}
+    gm.amend(6, command={"type": "roll", "expression": "9d20"}, insert=[forgotten])  # 10
+    player.do("dispute", action=7, reason="Too lucky")  # 11
+    gm.do("bookmark", name="The ferry")  # 12
+    return SimpleNamespace(gm=gm, player=player, whole=export(gm), partial=export(player))
+
+
+def eventful(server):
+    """`quarrel`, and then every other thing that is not play."""
+    told = quarrel(server)
+    gm, player = told.gm, told.player
+    player.do("comment", dispute=11, text="Twice in a row")
+    gm.undo(7, later="keep")
+    gm.do("resolve_dispute", dispute=11, outcome="overturned", reason="So it was")
+    gm.do("reveal", action=8)
+    gm.do("configure", name="The ferry", players_type_dice=True)
+    gm.do("remove_bookmark", name="The ferry")
+    gm.do("bookmark", name="The far bank")
+    guest = gm.member("Guest", "spectator")
+    guest.do("dispute", action=6, reason="I saw a 1")
+    expect(gm.request("PATCH", f"/members/{guest.id}", json={"name": "Heir", "role": "gm"}), 200)
+    assert gm.request("POST", f"/members/{guest.id}/token").is_success
+    assert gm.request("DELETE", f"/members/{guest.id}").is_success
+    gm.post("/invitations", {"name": "Latecomer", "role": "player"}, 201)
+    return imported(server, export(gm))
+
+
 class Evening:
     """Random play by a GM and a player, with secrets, talk and corrections of every kind."""
 
     def __init__(self, server, ruleset, seed):
-        self.rng, self.generator = random.Random(seed), GENERATORS[ruleset]
+        self.rng, self.generator = random.Random(seed), RANDOM[ruleset]
         self.gm = server.campaign(ruleset)
         self.player = self.gm.member("Player", "player")
         self.gm.do("configure", players_type_dice=True)

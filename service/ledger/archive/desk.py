@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from projections.action import ADMIN, SERVER, Action, Story
 from projections.campaign import (
     BOOKMARKS,
@@ -18,7 +21,12 @@ from projections.dispute import Dispute, dispute_key
 from projections.entity import Entity
 from projections.events import desk, disputes
 from projections.events.desk import CampaignCreated, MemberAdded, Reseeded
-from projections.events.disputes import DisputeChange
+from projections.events.disputes import (
+    DisputeChange,
+    DisputeCommented,
+    DisputeOpened,
+    DisputeResolved,
+)
 from projections.state import State
 from projections.vocabulary import events_in, type_of
 from service.audit.content import check_keys
@@ -26,11 +34,13 @@ from service.audit.report import Unsound
 from service.ledger.campaigns import member_id
 from service.ledger.commands import COMMAND_TYPES
 from service.ledger.desk import COMMANDS
+from service.ledger.desk.disputes import Comment, OpenDispute, ResolveDispute
 from service.rules.command import Command, Name
 from service.rules.decide import require_role
 from service.rules.reading import read_as
 
 _EVENTS = frozenset(events_in(desk, disputes))
+_TOLD_BY = {OpenDispute: DisputeOpened, Comment: DisputeCommented, ResolveDispute: DisputeResolved}
 
 
 def ruleset_of(first: Action) -> str:
@@ -50,26 +60,19 @@ def author_of(action: Action, today: State) -> Member:
 def check_action(action: Action, today: State, story_of: Callable[[int], Story]) -> None:
     step = action.step
     for event in step.events:
-        if type(event) not in _EVENTS or event.about or event.revises:
+        if type(event) not in _EVENTS or event.about or event.revises is not UNSET:
             raise Unsound(f"a “{type_of(event)}” event has no place in it")
         if isinstance(event, MemberAdded) and event.after.id != member_id(action.number):
             raise Unsound("the member that it adds has another action's id")
         if isinstance(event, CampaignCreated) and action.number != 1:
             raise Unsound("it creates the campaign again")
-    _check_authority(action, today)
-
-    talk = [event for event in step.events if isinstance(event, DisputeChange)]
-    if not talk:
-        if step.context != Context(kind="desk"):
-            raise Unsound("it should be public, and name no combatant")
-        return
-    check_keys(step.context)
-    about = talk[0].action
-    if len(step.events) > 1 or not 1 <= about < action.number or talk[0].after.action != about:
-        raise Unsound("its dispute is not over one earlier action")
-    concerns = (about, story_of(about).action.author)
-    if step.context.concerns != concerns or step.context.reads or step.context.scene:
-        raise Unsound("its context is not that of the action in dispute")
+    sent = _authorised(action, today)
+    if isinstance(sent, OpenDispute | Comment | ResolveDispute):
+        _check_talk(action, sent, today, story_of)
+    elif step.context != Context(kind="desk") or any(
+        isinstance(event, DisputeChange) for event in step.events
+    ):
+        raise Unsound("it should be public, and no part of a dispute")
 
 
 def check_entities(action: Action, today: State, changed: Mapping[str, Entity | None]) -> None:
@@ -89,7 +92,8 @@ def gms_in(state: State) -> list[Member]:
     return [member for member in state.all(Member) if member.role == "gm" and not member.revoked]
 
 
-def _check_authority(action: Action, today: State) -> None:
+def _authorised(action: Action, today: State) -> Command | None:
+    """The command, if it is one that members send. The rest are written by other routes."""
     command, events = action.step.command, action.step.events
     if not isinstance(kind := command.get("type"), str):
         raise Unsound("its command has no type")
@@ -98,15 +102,60 @@ def _check_authority(action: Action, today: State) -> None:
             raise Unsound(f"“{kind}” is recorded as if no rule decided it")
         sent: Command = read_as(command, COMMAND_TYPES[kind], "command")
         require_role(author_of(action, today), sent)
-        if "player" in sent.roles and not all(isinstance(e, DisputeChange) for e in events):
-            raise Unsound(f"it does more than “{kind}” can")
-    elif not all(isinstance(value, str | bool | None) for value in command.values()):
+        return sent
+    if not all(isinstance(value, str | bool | None) for value in command.values()):
         raise Unsound("its command is not one that Rollbook writes")
-    elif action.author == SERVER:
+    if action.author == SERVER:
         if not all(isinstance(event, Reseeded) for event in events):
             raise Unsound("the server does nothing on its own but replace the seeds")
     elif action.author != ADMIN and author_of(action, today).role != "gm":
         raise Unsound(f"only a GM can send “{kind[:80]}”")
+    return None
+
+
+def _check_talk(
+    action: Action,
+    sent: OpenDispute | Comment | ResolveDispute,
+    today: State,
+    story_of: Callable[[int], Story],
+) -> None:
+    number, step = action.number, action.step
+    was = _dispute_before(action, sent, today)
+    disputed, now = story_of(was.action), replace(was, thread=(*was.thread, number))
+    event = step.events[0] if len(step.events) == 1 else None
+    if not isinstance(event, DisputeChange) or type(event) is not _TOLD_BY[type(sent)]:
+        raise Unsound("its event is not the one that its command gives")
+    if isinstance(sent, ResolveDispute):
+        cited = event.after.correction
+        corrections = [revision.by for revision in disputed.revisions]
+        if cited not in ([None] if sent.outcome == "upheld" else corrections):
+            raise Unsound(f"it cites no correction of action {was.action}")
+        now = replace(now, status=sent.outcome, correction=cited)
+    if (event.action, event.field, event.after) != (was.action, "", now):
+        raise Unsound("its event is not the one that its command gives")
+
+    context, own = step.context, disputed.latest.context
+    check_keys(context)
+    if isinstance(sent, OpenDispute):
+        audience = (own.visibility, own.named, (was.action, disputed.action.author))
+        fits = (context.visibility, context.named, context.concerns) == audience
+    else:
+        fits = context == story_of(was.number).action.step.context
+    if not fits or context.reads or context.scene:
+        raise Unsound("its context is not that of the action in dispute")
+
+
+def _dispute_before(
+    action: Action, sent: OpenDispute | Comment | ResolveDispute, today: State
+) -> Dispute:
+    if isinstance(sent, OpenDispute):
+        if sent.action >= action.number:
+            raise Unsound("it disputes an action that does not come before it")
+        return Dispute(action.number, sent.action, action.author)
+    found = today.get(dispute_key(sent.dispute))
+    if not isinstance(found, Dispute) or found.status != "open":
+        raise Unsound(f"there was no open dispute {sent.dispute}")
+    return found
 
 
 def _fits(key: str, was: Entity | None, entity: Entity | None, number: int) -> bool:
@@ -124,11 +173,5 @@ def _fits(key: str, was: Entity | None, entity: Entity | None, number: int) -> b
         case Bookmarks():
             return key == BOOKMARKS and all(mark.action in past for mark in entity.marks.values())
         case Dispute():
-            cited = (entity.number, entity.action, entity.correction or 1, *entity.thread)
-            ends = (*entity.thread[:1], *entity.thread[-1:])
-            return (
-                key == dispute_key(entity.number)
-                and ends == (entity.number, number)
-                and all(n in past for n in cited)
-            )
+            return key == dispute_key(entity.number)
     return False

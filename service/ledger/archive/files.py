@@ -55,6 +55,8 @@ async def read_export(
         on_progress()
         return await verifier.end_at(closing)
     except Unsound as fault:
-        passed = closing and fault.action and fault.action <= len(line_of)
-        fault.line = fault.line or (line_of[fault.action - 1] if passed else lines.number)
+        # The last checks can blame an action that has already been read.
+        if closing and fault.action and fault.action <= len(line_of):
+            fault.line = line_of[fault.action - 1]
+        fault.line = fault.line or lines.number
         raise

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import msgspec
+
 from projections.action import Action, Step
 from projections.entity import Entity
 from projections.entry import revisions_in
@@ -27,7 +29,7 @@ from service.ledger.drafts import Changed
 from service.rules.command import Play
 from service.rules.decide import require_role
 from service.rules.games import Games
-from service.rules.reading import read_as
+from service.rules.reading import invalid
 from service.store.heads import Head
 
 
@@ -40,7 +42,8 @@ class Referee:
         self.past = SpooledPast(spool, games.vocabulary, pace)
         self._games, self._spool, self._tally, self._pace = games, spool, tally, pace
         self._content = Content(games, self.ruleset, spool.story)
-        self._any_command = any_command(games)
+        # `msgspec.convert` would work out the union of all commands again for each one.
+        self._read_command = msgspec.json.Decoder(any_command(games)).decode
 
     async def add(self, opened: Opened, action: Action) -> None:
         kind = action.step.context.kind
@@ -86,7 +89,7 @@ class Referee:
         except Refusal as refusal:
             raise _refused(refusal) from None
         decided = record(replay, command, action.number)
-        if decided.events != action.step.events:
+        if not comparing.identical(decided.events, action.step.events):
             await self._compare_revisions(action, decided)
         if difference := comparing.step_difference(_effect(action.step), _effect(decided)):
             raise Unsound(f"it is not what the correction comes to: {difference}")
@@ -138,7 +141,10 @@ class Referee:
         return fold.seen
 
     def _command(self, step: Step) -> Any:
-        return read_as(step.command, self._any_command, "command")
+        try:
+            return self._read_command(msgspec.json.encode(step.command))
+        except msgspec.ValidationError as error:
+            raise invalid(error, "command") from None
 
 
 def _effect(correction: Step) -> Step:
