@@ -17,11 +17,12 @@ _SECRETS = re.compile(
       (?P<keep>
           \bbearer\ +
         | /webhooks/
-        | /(?:join|invitations|sign-in)/
-        | \b(?:token|code|password|admin)=
+        | /join/
+        | /admin\#
+        | \b(?:token|code|password)=
         | ://[^/\s:@]*:(?=[^/\s]*@)
       ) [^\s"'&@]+
-    | (?<![\w-]) [\w-]{43,} (?![\w-])
+    | (?<![\w-]) (?: [\w-]{43,} | [0-9a-f]{32} ) (?![\w-])
     """,
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )

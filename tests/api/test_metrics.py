@@ -152,11 +152,13 @@ def test_a_users_text_cannot_pass_for_a_line_of_the_log():
         ("token {} failed", new_token()),
         ("Authorization: Bearer {}", "short-one"),
         ("for url 'https://discord.com/api/webhooks/123/{}'", "hook-secret"),
-        ("GET /join/{}", "inviting"),
+        ("no invitation {}", "0123456789abcdef" * 2),
+        ("GET /join/campaign#{}", "inviting"),
+        ("http://localhost/admin#{}", "chosen-by-the-admin"),
         ("GET /?token={}&x=1", "signing-in"),
         ("postgresql://rollbook:{}@db/rollbook", "hunter2"),
     ],
-    ids=["token", "header", "webhook", "invitation", "query", "database"],
+    ids=["token", "header", "webhook", "code", "invitation", "admin", "query", "database"],
 )
 def test_no_secret_reaches_the_log(formatter, around, secret):
     text = around.format(secret)
