@@ -74,7 +74,8 @@ class Node:
         # It refuses to start until the last process of its previous life has gone.
         if self._process is None or self._process.poll() is not None:
             command = [self._binaries / "postgres", "-D", self._data, "-k", self._folder]
-            command += ["--listen_addresses=", "--shared_buffers=32MB", *options]
+            command += ["--listen_addresses=", "--shared_buffers=32MB"]
+            command += ["--wal_retrieve_retry_interval=200ms", *options]
             with (self._folder / "log").open("ab") as log:
                 self._process = accounts.spawn(command, self._user, output=log)
         try:

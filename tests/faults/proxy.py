@@ -51,7 +51,7 @@ class Proxy:
         self.port = self._listener.getsockname()[1]
         self._links, self._trap, self._lock = set(), None, threading.Lock()
         self._flowing, self._closed = threading.Event(), False
-        self._flowing.set()
+        self.thaw()
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
         self._acceptor.start()
 
@@ -66,11 +66,14 @@ class Proxy:
         self.cut()
         self.thaw()
 
-    def freeze(self):
-        """Holds all traffic, on new connections too."""
-        self._flowing.clear()
+    def freeze(self, at=None):
+        """Holds all traffic, on new connections too: now, or from the message that holds `at`."""
+        self._freeze_at = at
+        if at is None:
+            self._flowing.clear()
 
     def thaw(self):
+        self._freeze_at = None
         self._flowing.set()
 
     def silence(self):
@@ -118,6 +121,8 @@ class Proxy:
     def _carry(self, link, source, sink):
         with suppress(OSError):
             while data := source.recv(1 << 16):
+                if (at := self._freeze_at) and at in data:
+                    self._flowing.clear()
                 self._flowing.wait()
                 self._inspect(link, data, is_request=source is link.client)
                 if not link.silent:

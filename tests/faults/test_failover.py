@@ -14,7 +14,10 @@ from tests.faults.players import Follower, Player, seated
 from tests.faults.proxy import DatabaseProxy
 from tests.support.server import serving
 
-WAITING_FOR_STANDBY = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+WAITING_FOR_STANDBY = """
+SELECT pid FROM pg_stat_activity JOIN pg_locks USING (pid)
+WHERE wait_event = 'SyncRep' AND relation = 'actions'::regclass AND mode = 'RowExclusiveLock'
+"""
 KEY = {"Idempotency-Key": "in-doubt"}
 
 
@@ -71,8 +74,9 @@ def test_nobody_hears_of_an_action_that_the_standby_lacks(site):
 
     with ThreadPoolExecutor(2) as threads:
         # An operator cancels the wait. PostgreSQL then reports the commit as a success.
-        site.replication.freeze()
-        second = threads.submit(here.send, {"type": "roll", "expression": "1d6"})
+        site.replication.freeze(at=b"cut-short")
+        command = {"type": "roll", "expression": "1d6"}
+        second = threads.submit(here.send, command, {"Idempotency-Key": "cut-short"})
         waiting = eventually(lambda: site.primary.sql(WAITING_FOR_STANDBY), "the commit")
         early = there.request("GET", "/state")
         assert early.status_code == 503 or early.json()["version"] == 2
@@ -81,7 +85,7 @@ def test_nobody_hears_of_an_action_that_the_standby_lacks(site):
         recovered()
 
         # The primary restarts, and from then on shows a commit that was still waiting.
-        site.replication.freeze()
+        site.replication.freeze(at=b"in-doubt")
         undo = threads.submit(here.undo, roll, headers=KEY, status=503)
         eventually(lambda: site.primary.sql(WAITING_FOR_STANDBY), "the commit")
         site.primary.kill()
