@@ -1,12 +1,13 @@
 """An action in one plain sentence."""
 
 from collections.abc import Collection, Iterable
+from itertools import groupby
 
 _MOST_CLAUSES = 12
 
 
 def sentence(clauses: Iterable[str | None], names: Collection[str] = ()) -> str:
-    said = [*dict.fromkeys(clause for clause in clauses if clause)]
+    said = [clause for clause, _ in groupby(filter(None, clauses))]
     if not said:
         return "Nothing changes."
     if len(said) > _MOST_CLAUSES:
@@ -16,9 +17,14 @@ def sentence(clauses: Iterable[str | None], names: Collection[str] = ()) -> str:
     first, *rest = said
     if not first.startswith(tuple(names)):
         first = first[0].upper() + first[1:]
-        # “The GM sets this and the GM sets that”: neither follows from the other.
-        if rest and all(clause.split()[:2] == said[0].split()[:2] for clause in rest):
-            return f"{', '.join([first, *rest[:-1]])} and {rest[-1]}."
+    if rest and all(_opening(clause) == _opening(said[0]) for clause in rest):
+        # “Lynx regains this and Lynx regains that”: neither follows from the other.
+        return f"{', '.join([first, *rest[:-1]])} and {rest[-1]}."
     if len(rest) > 1:
         rest[-2:] = [f"{rest[-2]}{',' if len(rest) > 2 else ''} and {rest[-1]}"]
     return f"{first}: {', '.join(rest)}." if rest else f"{first}."
+
+
+def _opening(clause: str) -> list[str]:
+    words = clause.split()
+    return words[:1] if words[0].endswith("'s") else words[:2]

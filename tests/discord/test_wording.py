@@ -18,7 +18,7 @@ MARKUP = st.text(st.sampled_from("\\*_~`|[]<>@:/#- \n\u202eé🎲a"))
         ("**loud** ||secret||", r"\*\*loud\*\* \|\|secret\|\|"),
         ("<@123> @here", "\\<@\u200b123\\> @\u200bhere"),
         ("[free dice](https://a.example)", r"\[free dice\](https\://a.example)"),
-        ("one\n# two\r\n> three", r"one # two \> three"),
+        ("one\n# two\r\n> three", r"one \# two \> three"),
         ("Zoë: 2d6+1, 100%!", "Zoë: 2d6+1, 100%!"),
     ],
 )

@@ -31,7 +31,9 @@ def test_members_dispute_and_comment_and_a_gm_upholds(server):
     gm, player, spectator = skirmish(server)
     rolled = roll(gm, faces=[20])
     opened = dispute(player, rolled)
-    comment(spectator, opened)
+    comment(spectator, opened, status=403)
+    dispute(spectator, roll(gm), status=403)
+    comment(gm.member("Second player", "player"), opened)
     assert listed(spectator, status="open") == [opened["number"]]
     rule(player, opened, "upheld", status=403)
     ruling = rule(gm, opened, "upheld")
@@ -42,7 +44,7 @@ def test_members_dispute_and_comment_and_a_gm_upholds(server):
     assert (found["action"], found["summary"]) == (rolled["number"], rolled["summary"])
     assert [(r["kind"], r["author_name"], r["text"]) for r in found["thread"]] == [
         ("dispute", "Player", "That was cocked"),
-        ("comment", "Spectator", "I saw it too"),
+        ("comment", "Second player", "I saw it too"),
         ("ruling", "GM", "I looked"),
     ]
     assert "has been settled" in comment(player, opened, status=409)["detail"]
@@ -182,12 +184,12 @@ def test_a_sealed_dispute_does_not_stand_in_the_way_of_an_open_one(server):
 def test_threads_and_open_disputes_have_limits(server, monkeypatch):
     monkeypatch.setattr(disputes, "MOST_IN_THREAD", 2)
     monkeypatch.setattr(disputes, "MOST_OPEN", 1)
-    gm, player, spectator = skirmish(server)
+    gm, player, _ = skirmish(server)
     opened, other = dispute(player, roll(gm)), roll(gm)
     comment(player, opened)
     assert "a GM must rule" in comment(player, opened, status=409)["detail"]
     assert "disputes open" in dispute(player, other, status=409)["detail"]
-    dispute(spectator, other)
+    dispute(gm, other)
     rule(gm, opened, "upheld")
 
 

@@ -1,11 +1,10 @@
 """Disputing an action, talking it over, and ruling on it."""
 
-from typing import ClassVar, Literal, get_args
+from typing import ClassVar, Literal
 
 from msgspec.structs import replace
 
 from projections.action import Step, Story
-from projections.campaign import Role
 from projections.context import Context
 from projections.dispute import Dispute, dispute_key
 from projections.entity import Combatant, Veil
@@ -24,7 +23,8 @@ MOST_IN_THREAD = 200
 # Counted by member, since a count over everyone would tell of disputes that are sealed.
 MOST_OPEN = 50
 
-_EVERYONE = get_args(Role)
+# Spectators only read.
+_AT_THE_TABLE = ("gm", "player")
 
 
 class OpenDispute(Command, frozen=True, kw_only=True, tag="dispute"):
@@ -33,7 +33,7 @@ class OpenDispute(Command, frozen=True, kw_only=True, tag="dispute"):
     action: ActionNumber
     reason: Reason
 
-    roles: ClassVar[tuple[str, ...]] = _EVERYONE
+    roles: ClassVar[tuple[str, ...]] = _AT_THE_TABLE
 
 
 class Comment(Command, frozen=True, kw_only=True, tag="comment"):
@@ -42,7 +42,7 @@ class Comment(Command, frozen=True, kw_only=True, tag="comment"):
     dispute: ActionNumber
     text: Reason
 
-    roles: ClassVar[tuple[str, ...]] = _EVERYONE
+    roles: ClassVar[tuple[str, ...]] = _AT_THE_TABLE
 
 
 class ResolveDispute(Command, frozen=True, kw_only=True, tag="resolve_dispute"):

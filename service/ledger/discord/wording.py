@@ -1,9 +1,9 @@
 """Filtered actions as the text of a message, in which nothing that a member typed is markup."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from projections.events.common import DiceRolled, spoken
+from service.ledger.markdown import escape, one_line
 from service.visibility.views import ActionView
 
 MOST_CHARACTERS = 2_000
@@ -14,13 +14,6 @@ _NAME, _SUMMARY, _DICE, _REMARK, _QUOTE = 80, 800, 300, 500, 200
 _REMARKS = {"reason": "Reason", "text": "Comment", "note": "Note"}
 _SOURCES = {"table": " (typed in)", "mixed": " (partly typed in)", "server": ""}
 
-# Headings, lists and quotes need the start of a line, and typed text never gets one. A colon with
-# no space after it could make a link or an emoji.
-_MARKUP = re.compile(r"[\\*_~`|\[\]<>]|:(?=\S)")
-# Control characters, and the marks that would reorder the rest of the line.
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_NO_MENTION = "@\u200b"
-
 
 def length(text: str) -> int:
     """In UTF-16 units, the longest way to count: an emoji is two."""
@@ -29,15 +22,11 @@ def length(text: str) -> int:
 
 def plain(text: str, most: int) -> str:
     """On one line, and cut between characters, never between a backslash and what it escapes."""
-    text = " ".join(_UNSEEN.sub(" ", text).split())
+    text = one_line(text)
     kept, ending = min(len(text), most), "" if len(text) <= most else "…"
-    while (over := length(shown := _escaped(text[:kept]) + ending) - most) > 0:
+    while (over := length(shown := escape(text[:kept]) + ending) - most) > 0:
         kept, ending = kept - max(1, over // 2), "…"
     return shown
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text).replace("@", _NO_MENTION)
 
 
 def referred_to(action: ActionView) -> list[int]:

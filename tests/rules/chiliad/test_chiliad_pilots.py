@@ -121,7 +121,7 @@ def test_a_stomp_is_sr_10_pr_8_and_hurts_a_leg_at_the_same_target_number():
     assert played.summary == (
         "Titan hits Foe with the stomp: it lands on Foe's left torso, the armor is pierced, "
         "Foe's left torso takes 3 wounds, Titan lands hard, it lands on Titan's left leg, "
-        "and Titan's left leg takes 8 wounds."
+        "the armor is pierced, and Titan's left leg takes 8 wounds."
     )
 
 
