@@ -24,14 +24,15 @@ class _Announcing(uvicorn.Server):
 
 
 @contextmanager
-def serving(database_url, **settings):
+def serving(database_url, port=0, **settings):
     """Yields a `Server`. The database must be migrated. Rate limits are off unless asked for."""
     settings = {"admin_token": ADMIN_TOKEN, "rate_limit": 0, **settings}
     app = create_app(ServerSettings(database_url=database_url, **settings))
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=1)
     runner = _Announcing(config)
     with socket.socket(proto=socket.IPPROTO_TCP) as listener:
-        listener.bind(("127.0.0.1", 0))
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(("127.0.0.1", port))
         thread = threading.Thread(target=runner.run, args=([listener],), daemon=True)
         thread.start()
         runner.ready.wait()
