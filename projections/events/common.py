@@ -221,7 +221,12 @@ class HouseRuleChanged(Rewrite, frozen=True, kw_only=True, tag="house_rule_chang
     rule: str
 
     def phrase(self, names: Names) -> str:
-        change = "returns to its default" if self.after is None else "is replaced"
+        if self.after is None:
+            change = "returns to its default"
+        elif isinstance(self.after, bool):
+            change = f"is turned {'on' if self.after else 'off'}"
+        else:
+            change = "is replaced" if isinstance(self.after, list) else f"is now {self.after}"
         return f"the house rule “{spoken(self.rule)}” {change}"
 
 

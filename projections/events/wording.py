@@ -5,7 +5,18 @@ from collections.abc import Mapping, Sequence
 
 _ABBREVIATIONS = re.compile(r"\b(dp|vp|tp|ar|wb|sr|pr|str|sta|agl|dex|pcn|lck)\b")
 _HOLDERS = ("abilities", "areas", "systems", "weapons")
-_PLURALS = ("boxes", "weapons", "systems", "malfunctions", "shots", "hits", "types", "dice")
+_PLURALS = (
+    "boxes",
+    "weapons",
+    "systems",
+    "malfunctions",
+    "shots",
+    "hits",
+    "types",
+    "dice",
+    "wits",
+    "CIPs",
+)
 
 
 def count(amount: int, noun: str) -> str:
@@ -28,7 +39,8 @@ def field_in_words(field: str) -> str:
         steps.insert(0, "maximum")
     elif last != "current":
         steps.append(last)
-    return _ABBREVIATIONS.sub(lambda found: found[0].upper(), spoken(" ".join(steps)))
+    words = spoken(" ".join(steps)).replace("operations cips", "operations CIPs")
+    return _ABBREVIATIONS.sub(lambda found: found[0].upper(), words)
 
 
 def value_in_words(names: Mapping[str, str], value: object) -> str | None:

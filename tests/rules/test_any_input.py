@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from projections.chiliad.machines import AREAS
 from projections.events.base import Names
 from projections.fields import as_json
 from service.dice.cup import MOST_DICE
@@ -14,6 +15,7 @@ from service.errors import Refusal
 from service.rules.registry import GAMES
 from service.rules.settling import leaves
 from tests.support.bench import GM, PLAYER, Bench
+from tests.support.chiliad_range import ace, add_mech, firing_range
 from tests.support.games import RANDOM
 from tests.support.random_input import Nonsense
 
@@ -70,6 +72,36 @@ def test_any_command_gives_sound_events_or_a_refusal(game, seed):
     assert accepted > 40
     assert bench.rebuilt() == bench.state
     assert corrected.rebuilt() == corrected.state
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_mechs_full_of_ammo_blow_up_soundly_under_any_house_rules(seed):
+    rng, exploded = random.Random(seed), 0
+    tinder = {"ar": 2, "wb": 3, "ammo": True, "systems": [{"id": "a"}, {"id": "b"}]}
+    for game in range(8):
+        bench = firing_range(sr=12, pr=9, skill=400)
+        bench.seed = f"{seed} {game}"
+        for key in ("titan", "foe"):
+            pilot = ace(armor=rng.choice([None, "smartsuit"]), abilities={"lck": 10})
+            add_mech(bench, key, pilot, **dict.fromkeys(AREAS, tinder))
+        bench.rule("burst_fire")
+        nonsense, corrected = Nonsense(rng, bench), bench.fork()
+        shot = {"attacker": "gunner", "target": "titan", "burst": rng.choice([1, 8])}
+        commands = [
+            {"type": "chiliad.attack", **shot, "called_shot": rng.choice([None, "head"])},
+            {"type": "chiliad.stomp", "attacker": "foe", "target": "titan", "override": True},
+            {"type": "chiliad.repair", "target": "titan"},
+        ]
+        for _ in range(12):
+            with contextlib.suppress(Refusal):
+                played = bench.send(rng.choice([*commands, nonsense.set_house_rule()]))
+                assert "came_to_nothing" not in played.types
+                assert_sound(bench, played)
+                exploded += len(played.all("chiliad.ammo_exploded"))
+                if rng.random() < 0.7:
+                    assert_sound(corrected, corrected.keep(played))
+        assert bench.rebuilt() == bench.state
+    assert exploded > 8
 
 
 def with_other_numbers(bench, key):

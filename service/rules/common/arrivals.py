@@ -138,9 +138,10 @@ def change_owner(table: Table, command: ChangeOwner) -> None:
 
 
 def retire(table: Table, command: Retire) -> None:
+    with table.apart(command.combatant):
+        table.record(RetirementChanged(**table.set(command.combatant, "retired", True)))
     if command.combatant in table.encounter.fighters:
         withdraw(table, command.combatant)
-    table.record(RetirementChanged(**table.set(command.combatant, "retired", True)))
 
 
 def recall(table: Table, command: Recall) -> None:

@@ -101,3 +101,11 @@ def test_a_month_on_the_clock_takes_no_more_events_than_five_hours(bench):
     assert month.summary == (
         "The clock advances 30 days and 1 hour: Knight loses 5 DP and Knight is dead."
     )
+
+
+@pytest.mark.parametrize(
+    ("rule", "value", "told"),
+    [("miss_at", 6, "“miss at” is now 6"), ("skip_fallen", False, "“skip fallen” is turned off")],
+)
+def test_a_settings_summary_gives_its_value(bench, rule, value, told):
+    assert bench.rule(rule, value).summary == f"The house rule {told}."
