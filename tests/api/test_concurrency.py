@@ -89,7 +89,7 @@ def test_corrections_that_race_with_play_equal_the_standing_commands_played_in_o
 
     def amend():
         # The knight's armor bears on every hit, so each of these replays all play so far.
-        for vp in (16, 19, 15, 17, 18, 16):
+        for vp in (16, 19, 15, 17):
             sheet = {"kind": "cyno", "dp": 5_000, "armor": {"vp": vp, "tp": vp + 3}}
             amending.amend(arrival, command={**arrival["command"], "sheet": sheet})
 

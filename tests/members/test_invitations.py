@@ -177,8 +177,8 @@ def test_the_admin_invites_only_gms(gm):
 
 def test_no_code_or_token_is_stored_or_logged(gm):
     invitations = [invite(gm), gm.post("/me/invitations", None, 201)]
-    secrets = [gm.token, join(gm, invitations[0]).token, gm.post("/members/m2/token", None, 201)]
-    secrets[2] = secrets[2]["token"]
+    secrets = [gm.token, join(gm, invitations[0]).token]
+    secrets.append(gm.post("/members/m2/token", None, 201)["token"])
     secrets += [invitation["code"] for invitation in (*invitations, recover(gm, gm.id))]
     stored = json.dumps(gm.log())
     for table in ("tokens", "invitations", "actions", "events"):
@@ -195,7 +195,11 @@ def test_links_begin_with_the_public_address(gm):
 
 def test_after_an_import_members_come_back_by_invitation(gm, server):
     player = gm.member("Player", "player")
+    expect(gm.request("PATCH", f"/members/{player.id}", json={"name": "Renamed"}), 200)
+    player.token = gm.post(f"/members/{player.id}/token", None, 201)["token"]
+    old = gm.post(f"/members/{player.id}/invitations", {}, 201)
     copy = imported(server, export(gm))
+    assert not is_open(copy, old)
     Member(server, copy.campaign, player.token).get("/me", 401)
     assert [member["devices"] for member in copy.get("/members")["members"]] == [1, 0]
     invitation = copy.post(f"/members/{player.id}/invitations", {}, 201)

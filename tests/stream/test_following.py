@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 import pytest
 
@@ -16,6 +16,7 @@ from service.ledger.seats import Caller
 from service.store import log, news
 from service.store.database import Database
 from tests.support.process import server_process
+from tests.support.server import serving
 from tests.support.stream import following
 
 NEVER = 3_600
@@ -176,34 +177,36 @@ async def test_a_listener_that_has_gone_silent_is_replaced(server, monkeypatch, 
         assert silent.is_closed()
 
 
-def test_a_reader_who_has_stopped_reading_does_not_hold_up_shutdown(server):
+@contextmanager
+def stalled_stream(member, port):
+    """Its reader takes the status line and nothing more, like a phone that has gone to sleep."""
+    with socket.socket() as stalled:
+        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
+        # The sender's buffer is sized in segments.
+        stalled.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
+        stalled.connect(("127.0.0.1", port))
+        stalled.sendall(f"GET {member.base}/stream?after=0 HTTP/1.1\r\n".encode())
+        stalled.sendall(f"Authorization: Bearer {member.token}\r\n\r\n".encode())
+        assert stalled.recv(12) == b"HTTP/1.1 200"
+        yield
+
+
+def test_no_stream_holds_up_shutdown_and_a_stream_resumes_on_the_next_server(server):
     gm = server.campaign("cyno")
     # More than the operating system will buffer for one connection.
     for _ in range(40):
         gm.do("roll", expression="1d6", dice={f"spare {n}": [10**5] * 4 for n in range(500)})
-    request = f"GET {gm.base}/stream?after=0 HTTP/1.1\r\nAuthorization: Bearer {gm.token}\r\n\r\n"
-    with server_process(database_url=server.database_url) as running, socket.socket() as stalled:
-        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
-        # The sender's buffer is sized in segments.
-        stalled.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
-        stalled.connect(("127.0.0.1", running.port))
-        stalled.sendall(request.encode())
-        assert stalled.recv(12) == b"HTTP/1.1 200"
-        with following(gm.on(running.server), 0) as stream:
-            stream.take(41)
+    with (
+        server_process(database_url=server.database_url) as running,
+        stalled_stream(gm, running.port),
+        following(gm.on(running.server), 0) as stream,
+    ):
+        last = stream.take(41)[-1]
         assert running.stop() == 0
+        # A stream that was cut off, rather than ended, would raise here.
+        assert [*stream] == []
     assert "graceful shutdown exceeded" not in running.output
 
-
-def test_streams_end_cleanly_at_shutdown_and_resume_after_the_restart(server):
-    gm = server.campaign("cyno")
-    with server_process(database_url=server.database_url) as running:
-        with following(gm.on(running.server)) as stream:
-            gm.do("roll", expression="1d6")
-            (last,) = stream.take(1)
-            assert running.stop() == 0
-            # A stream that was cut off, rather than ended, would raise here.
-            assert [*stream] == []
-        missed = gm.do("roll", expression="1d6")
-        with following(gm.on(running.start()), last["number"]) as stream:
-            assert stream.take(1) == [missed]
+    missed = gm.do("roll", expression="1d6")
+    with serving(server.database_url) as fresh, following(gm.on(fresh), last["number"]) as stream:
+        assert stream.take(1) == [missed]
