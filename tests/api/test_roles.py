@@ -98,7 +98,6 @@ REQUESTS = {
 # In the order of ROLES.
 GMS_ONLY = (401, 201, 403, 403, 401, 401, 401)
 PLAYERS_TOO = (401, 201, 201, 403, 401, 401, 401)
-ANY_MEMBER = (401, 201, 201, 201, 401, 401, 401)
 
 # The player owns `hero` and, in Chiliad, its `mech`. Action 8 is a roll.
 HERO, AT_HERO = {"combatant": "hero"}, {"target": "hero"}
@@ -143,8 +142,8 @@ COMMANDS = {
     "reveal": (GMS_ONLY, {"action": 9}, {**ROLL, "visibility": "gm"}),
     "bookmark": (GMS_ONLY, {"name": "Camp"}),
     "remove_bookmark": (GMS_ONLY, {"name": "Camp"}, step("bookmark", name="Camp")),
-    "dispute": (ANY_MEMBER, DISPUTE),
-    "comment": (ANY_MEMBER, {"dispute": 9, "text": "It was cocked."}, DISPUTE),
+    "dispute": (PLAYERS_TOO, DISPUTE),
+    "comment": (PLAYERS_TOO, {"dispute": 9, "text": "It was cocked."}, DISPUTE),
     "resolve_dispute": (GMS_ONLY, {"dispute": 9, "outcome": "upheld", **WHY}, DISPUTE),
     "cyno.attack": (PLAYERS_TOO, ATTACK),
     "cyno.check": (PLAYERS_TOO, HERO),
@@ -171,6 +170,12 @@ COMMANDS = {
     "chiliad.spend_luck": (GMS_ONLY, {**AT_HERO, "amount": 1}),
     "chiliad.restore_luck": (GMS_ONLY, AT_HERO, step("chiliad.spend_luck", **AT_HERO, amount=1)),
 }
+
+PLAYED_BY_PLAYERS = [
+    kind
+    for kind, (row, fields, *_) in COMMANDS.items()
+    if row == PLAYERS_TOO and {"attacker", "combatant"} & fields.keys()
+]
 
 SHEETS = {
     "cyno": {"weapons": ["club"]},
@@ -307,7 +312,7 @@ def test_a_command_answers_each_role_as_its_row_says(outsider, kind):
         assert table.send(role, command) == status, (role, table.said)
 
 
-@pytest.mark.parametrize("kind", [kind for kind, row in COMMANDS.items() if row[0] is PLAYERS_TOO])
+@pytest.mark.parametrize("kind", PLAYED_BY_PLAYERS)
 def test_a_player_acts_only_with_their_own_combatants_and_cannot_override(outsider, kind):
     table, command = table_for(outsider, kind)
     other, version = table.gm.member("Another", "player"), table.gm.state()["version"]
