@@ -15,6 +15,12 @@ class AlreadyThere(Failure):
         super().__init__(f"{path} already exists. Choose another name, or add --force.")
 
 
+class Unwritable(Failure):
+    def __init__(self, folder: Path, cause: OSError) -> None:
+        super().__init__(f"Cannot write in {folder} ({cause.strerror}).")
+        self.strerror = cause.strerror
+
+
 def named(place: Path, name: str) -> Path:
     """`name` is used only if the place is a folder."""
     return place / name if place.is_dir() else place
@@ -32,7 +38,7 @@ def written(path: Path, *, replace: bool = False, private: bool = False) -> Iter
     try:
         descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
     except OSError as error:
-        raise Failure(f"Cannot write in {path.parent} ({error.strerror}).") from error
+        raise Unwritable(path.parent, error) from error
     try:
         with os.fdopen(descriptor, "w+b") as file:
             yield file

@@ -24,7 +24,9 @@ class Table(Struct):
 _PORTABLY = """
 SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = postgres; SET LOCAL TimeZone = 'UTC';
 SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL row_security = off;
-SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0
+SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0;
+SELECT set_config('synchronous_commit', 'on', true)
+WHERE current_setting('synchronous_commit') = 'off'
 """
 
 _HERE = "(SELECT oid FROM pg_namespace WHERE nspname = current_schema())"

@@ -14,6 +14,7 @@ import click
 from service import logs
 from service.cli import address, admin_token
 from service.cli.failures import Failure
+from service.cli.files import Unwritable
 from service.cli.server import network
 from service.cli.server.welcome import Welcome
 from service.cli.signals import on_stop_signals
@@ -69,7 +70,7 @@ def launch(asked: Launch) -> None:
 def _token_in(data_dir: Path) -> str:
     try:
         return admin_token.kept_or_made(data_dir)
-    except OSError as error:
+    except (OSError, Unwritable) as error:
         raise Failure(
             f"Cannot use {data_dir} ({error.strerror}). "
             "Mend that, or choose another folder with --data-dir."
