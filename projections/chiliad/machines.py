@@ -78,8 +78,9 @@ class Mech(Combatant, frozen=True, kw_only=True, tag="mech"):
 
     @property
     def wrecked(self) -> bool:
-        gone = {name for name in AREAS if not self.area(name).wb.current}
-        return bool(gone & {"head", "front_torso"}) or gone >= {"left_leg", "right_leg"}
+        areas = self.areas
+        stands = areas.left_leg.wb.current or areas.right_leg.wb.current
+        return not (stands and areas.head.wb.current and areas.front_torso.wb.current)
 
     def bounds(self, field: str) -> Bounds:
         return (0, None) if field == "actions_used" else (None, None)

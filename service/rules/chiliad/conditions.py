@@ -1,7 +1,9 @@
 """What the numbers say of a person, a vehicle, a mech and its areas."""
 
+from msgspec.structs import astuple
+
 from projections.chiliad.character import ChiliadCharacter
-from projections.chiliad.machines import AREAS, AreaName, Mech, Vehicle
+from projections.chiliad.machines import AREAS, Area, AreaName, Mech, Vehicle
 from projections.entity import Combatant, Condition
 from projections.events.chiliad import AreaSettled
 from service.rules.table import Table
@@ -12,22 +14,22 @@ def settle(table: Table, before: Combatant) -> None:
     if now is before:
         return
     if isinstance(now, Mech) and isinstance(before, Mech):
-        for name in AREAS:
-            _settle_area(table, before, now, name)
+        for name, was, area in zip(AREAS, astuple(before.areas), astuple(now.areas), strict=True):
+            if area is not was:
+                _settle_area(table, now.id, name, area, had=was.wb.current)
     table.settle_condition(now.id, _by_numbers(before)[0], *_by_numbers(now))
 
 
-def _settle_area(table: Table, before: Mech, now: Mech, name: AreaName) -> None:
+def _settle_area(table: Table, key: str, name: AreaName, area: Area, *, had: int) -> None:
     """A status that the GM has set holds until the area is lost or mended."""
-    area, had = now.area(name), before.area(name).wb.current
     if area.status == "working" and had and not area.wb.current:
         status, why = "disabled", "no wound boxes are left"
     elif area.status != "working" and area.wb.current > had:
         status, why = "working", "its structure is mended"
     else:
         return
-    if not table.decreed(now.id, field := f"areas.{name}.status"):
-        table.record(AreaSettled(**table.set(now.id, field, status), working=why))
+    if not table.decreed(key, field := f"areas.{name}.status"):
+        table.record(AreaSettled(**table.set(key, field, status), working=why))
 
 
 def _by_numbers(who: Combatant) -> tuple[Condition, str]:

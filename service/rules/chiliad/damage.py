@@ -59,8 +59,8 @@ def dice_for_blow(table: Table, sr: int) -> int:
 def dice_for_wreck(table: Table) -> int:
     """Each of a mech's areas can be saved, tested and blown up. Its pilot can burn, then fall."""
     sr = max(table.rule(EXPLOSION_SR), table.rule(FALL_SR))
-    wounds = _most_dice(table.rule(DAMAGE), sr)[1]
-    return len(AREAS) * (2 + wounds) + 2 * dice_for_blow(table, sr)
+    both, wounds = _most_dice(table.rule(DAMAGE), sr)
+    return len(AREAS) * (2 + wounds) + 2 * (both + _OTHER_DICE)
 
 
 def _row(rows: tuple[DamageRow, ...], sr: int) -> DamageRow:
