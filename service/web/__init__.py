@@ -16,7 +16,9 @@ from service.web.pages import (
     rules,
     table,
 )
-from service.web.rendering import for_browsers
+from service.web.rendering import for_browsers, with_pages
+
+__all__ = ["handlers", "with_pages"]
 
 _MODULES = (campaign, combatants, commands, entrance, history, members, reference, rules, table)
 

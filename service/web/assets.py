@@ -2,8 +2,9 @@
 
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
-from litestar import Response, get
+from litestar import Request, Response, get
 
 from service.errors import Unknown
 
@@ -19,7 +20,8 @@ STATIC = f"/static/{_EDITION}"
 
 
 @get("/static/{edition:str}/{name:str}")
-async def asset(edition: str, name: str) -> Response[bytes]:
+async def asset(request: Request[Any, Any, Any]) -> Response[bytes]:
+    edition, name = request.path_params["edition"], request.path_params["name"]
     if name not in _FILES:
         raise Unknown("There is no such file.")
     # During an upgrade, a page from one server can ask another for its files.

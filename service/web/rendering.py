@@ -5,18 +5,21 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, cast
 
+import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from litestar import Response
+from litestar import Request, Response
 
 from projections.entity import Combatant
 from service.api.call import Call
-from service.api.routing import Handle, Method, Route, route
+from service.api.problems import Problem
+from service.api.routing import PREFIX, Handle, Method, Route, route
 from service.errors import Refusal
 from service.web import sheets, wording
 from service.web.assets import STATIC
 from service.web.browser import BrowserCall
 
 Show = Callable[[BrowserCall], Awaitable[Response[Any]]]
+AnswerError = Callable[[Request[Any, Any, Any], Exception], Response[Any]]
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -70,3 +73,21 @@ def for_browsers(plain: Route) -> Route:
         return response
 
     return replace(plain, handle=handle)
+
+
+def with_pages(answer: AnswerError) -> AnswerError:
+    """A person who followed a link is refused with a page, and a script with a problem."""
+
+    def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+        response = answer(request, error)
+        if "text/html" not in request.headers.get("accept", "") or request.url.path.startswith(
+            PREFIX
+        ):
+            return response
+        problem = msgspec.json.decode(response.content, type=Problem)
+        campaign = request.scope.get("path_params", {}).get("campaign")
+        shown = render("refused.html", problem.status, refusal=problem, campaign=campaign)
+        shown.headers.update(_HEADERS)
+        return shown
+
+    return answer_error

@@ -27,10 +27,13 @@ class Entry:
 class Section:
     title: str
     entries: list[Entry]
+    is_item: bool
 
 
 def sections(combatant: Combatant) -> list[Section]:
-    return [section for section in _sections(combatant, "", "") if section.entries]
+    """The body comes first, and then what it carries."""
+    found = (section for section in _sections(combatant, "", "") if section.entries)
+    return sorted(found, key=lambda section: section.is_item)
 
 
 def pools(combatant: Combatant) -> list[Entry]:
@@ -61,7 +64,7 @@ def _sections(record: Struct, path: str, title: str) -> Iterator[Section]:
                 nested += _sections(item, f"{place}.{item.id}.", name)
         else:
             entries.append(Entry(place, wording.label(field.name), value, field.type, record))
-    yield Section(title, entries)
+    yield Section(title, entries, is_item=bool(path) and hasattr(record, "id"))
     yield from nested
 
 

@@ -15,6 +15,7 @@ from service.ledger.members import members_in
 from service.ledger.seats import Seat
 from service.rules.ruleset import Ruleset
 from service.visibility.views import ActionView, CombatantView, StateView
+from service.web import wording
 from service.web.browser import BrowserCall
 from service.web.forms.offers import PLAYS, Offer, offers
 from service.web.rendering import render
@@ -115,9 +116,34 @@ class Visit:
     def plays(self, combatant: CombatantView) -> bool:
         return self.is_gm or (self.member.role == "player" and combatant.owner == self.member.id)
 
+    def told(self, field: str, value: object) -> str:
+        """A field's value in words, with a name in place of an id."""
+        if field == "owner":
+            return self.member_names.get(str(value), "the GMs")
+        links = (link for kind in self.ruleset.combatants for link in kind.links)
+        named = (
+            self.names.get(value) if isinstance(value, str) and field in ("turn", *links) else None
+        )
+        return named or wording.told(value)
+
     def is_secret(self, action: ActionView) -> bool:
         revealed = self.seat.head.state.the(REVEALS, Reveals).actions
         return action.visibility in ("private", "gm") and str(action.number) not in revealed
+
+    def names_hidden(self, action: ActionView) -> bool:
+        """So that a GM knows what not to read out."""
+        command = action.command or {}
+        offer = self.offers.get(command.get("type", ""))
+        fields = ("id", *getattr(offer.command, "naming", ())) if offer else ()
+        return any(command.get(field) in self._hidden for field in fields)
+
+    @cached_property
+    def _hidden(self) -> frozenset[str]:
+        return frozenset(each.id for each in self.state.combatants if each.visibility == "hidden")
+
+    def is_aside(self, action: ActionView) -> bool:
+        """Housekeeping, rather than play or a ruling on it."""
+        return (action.command or {}).get("type") not in (*PLAYS, "undo", "amend", "dispute")
 
     def responses(self, action: ActionView) -> Iterator[Choice]:
         """What this member can do about an entry of the log."""

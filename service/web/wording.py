@@ -24,7 +24,7 @@ _LABELS = {
     "add_combatant:visibility": "Players see",
     "set_visibility:visibility": "Players see",
     "bookmark:action": "At action",
-    "undo:actions": "These actions",
+    "undo:action": "Only action",
     "undo:round": "Everything since round",
     "undo:since": "Everything since action",
     "chiliad.damage:to": "Taken from",

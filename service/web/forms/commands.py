@@ -70,6 +70,9 @@ def draft(scene: Scene, offer: Offer, given: Mapping[str, Any]) -> Draft:
     made = Draft(scene, offer, given, form)
     for child in form.children:
         _fit(made, child)
+    if offer.is_attack:
+        # Who, with what and how far fill a row each. The rest share rows.
+        form.children.sort(key=lambda child: child.resets is None and child.widget != "chips")
     form.children.sort(key=lambda child: child.key in ("visibility", "note", "override"))
     return made
 
@@ -108,7 +111,7 @@ def _fit(made: Draft, field: Field) -> None:
         players = (each for each in scene.members if each.role == "player")
         field.offer([Option("The GMs"), *(Option(each.name, each.id) for each in players)])
     elif key == "weapon":
-        _offer_weapons(field, made.sheet("attacker", "combatant"))
+        _offer_weapons(field, made.sheet("attacker", "combatant"), made.given.get("last_weapon"))
     elif key == "system":
         systems = {each.id: each.name for each in sheets.carried(target, "systems")}
         field.offer([Option("Any"), *(Option(name, key) for key, name in systems.items())])
@@ -120,7 +123,7 @@ def _fit(made: Draft, field: Field) -> None:
         field.widget = "fixed"
     elif key == "amount" and not field.required:
         field.placeholder = "All"
-    elif key in ("later", "outcome", "range", "move") or (key == "visibility" and not sealing):
+    elif key in ("later", "outcome", "range", "move") or (key == "visibility" and field.required):
         field.offer([option for option in field.options if option.value], "chips")
 
 
@@ -140,9 +143,9 @@ def _offer_combatants(made: Draft, field: Field, *, acts: bool) -> None:
         field.resets = () if keeps_weapon else _DEPENDENT
 
 
-def _offer_weapons(field: Field, bearer: Combatant | None) -> None:
+def _offer_weapons(field: Field, bearer: Combatant | None, last: object) -> None:
     weapons = list(sheets.carried(bearer, "weapons"))
-    wanted = label_of(str(field.value or getattr(bearer, "in_hand", None) or ""))
+    wanted = label_of(str(field.value or last or getattr(bearer, "in_hand", None) or ""))
     named = (each.id for each in weapons if wanted in (label_of(each.id), label_of(each.name)))
     field.value = next(named, field.value or (weapons[0].id if weapons else None))
     options = [Option(each.name, each.id, _weapon_line(each)) for each in weapons]

@@ -29,7 +29,7 @@ _ONLY_FOR = {
 
 _NEVER_ROLL = (
     *("add_combatant", "change_owner", "recall", "set_visibility", "end_encounter"),
-    *("set_house_rule", "add_gear", "remove_gear"),
+    *("set_house_rule", "add_gear", "remove_gear", "change_gear"),
 )
 
 

@@ -11,6 +11,8 @@ from service.web.forms.commands import Draft, Scene, draft, offer_links, offer_p
 from service.web.forms.fields import Field, Option
 from service.web.forms.offers import Offer
 
+_ADJUSTED_FIRST = {"number": 0, "flag": 2}
+
 
 def command_fields(scene: Scene, offer: Offer, given: Mapping[str, Any]) -> Field:
     made = draft(scene, offer, given)
@@ -22,8 +24,7 @@ def command_fields(scene: Scene, offer: Offer, given: Mapping[str, Any]) -> Fiel
 def _add_combatant(made: Draft) -> None:
     sheet = made["sheet"]
     sheet.label = "Kind" if sheet.options else ""
-    for variant in [option.variant for option in sheet.options] or [sheet]:
-        assert variant is not None
+    for variant in [option.variant for option in sheet.options if option.variant] or [sheet]:
         offer_links(made.scene, variant)
         for child in variant.children:
             # A frame from the catalogue is the quick way to a whole sheet.
@@ -68,6 +69,7 @@ def _adjust(made: Draft) -> None:
     group = made["set"] = Field("group", "set", value=given, patch="shallow")
     for section in sheets.sections(combatant) if combatant else ():
         fields = [each for entry in section.entries for each in _adjustable(made, entry, given)]
+        fields.sort(key=lambda each: _ADJUSTED_FIRST.get(each.widget, 1))
         folded = bool(section.title) and not any(each.key in given for each in fields)
         group.children.append(Field("section", "", section.title, children=fields, rare=folded))
     made.form.children.sort(key=lambda child: child.key not in ("combatant", "reason"))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from litestar import Response
 from msgspec import Struct
@@ -90,7 +91,9 @@ async def admin(call: BrowserCall) -> Response[Any]:
 
 @page("/admin/session", "POST")
 async def sign_in(call: BrowserCall) -> Response[Any]:
-    token = (await call.body(AdminToken)).token.rpartition("/admin#")[2]
+    token = (await call.body(AdminToken)).token
+    if "/admin#" in token:
+        token = unquote(token.rpartition("/admin#")[2])
     if not call.is_admin(token):
         raise Unauthenticated("That is not this server's admin token.", field="token")
     return call.remember(json({"go": "/admin"}), ADMIN_COOKIE, token)

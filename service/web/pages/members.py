@@ -92,7 +92,7 @@ async def ask_to_change(call: BrowserCall) -> Response[Any]:
     member = members.current(visit.seat.head.state, call.path("member"))
     return Errand(
         title=f"Change {member.name}",
-        purpose="GMs see and do everything. Players act for their own combatants. Spectators watch.",
+        purpose="GMs see and do everything, players act for their own, and spectators watch.",
         button="Save",
         method="PATCH",
         url=f"{visit.api}/members/{member.id}",
@@ -118,7 +118,7 @@ async def ask_to_remove(call: BrowserCall) -> Response[Any]:
 async def ask_to_add_bot(call: BrowserCall) -> Response[Any]:
     return Errand(
         title="Add a program",
-        purpose="A bot or a script is a member too. It gets a token for the API in place of a link.",
+        purpose="A bot or a script is a member too. It gets a token in place of a link.",
         button="Make the token",
         url=(await Visit.of(call)).path,
         fields=fields_of(NewMember, role="spectator"),

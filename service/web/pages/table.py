@@ -3,13 +3,13 @@
 from typing import Annotated, Any
 
 from litestar import Response
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from service.ledger import reading, searching
 from service.ledger.discord import channel
 from service.ledger.searching import Search
 from service.rules.command import ActionNumber
-from service.visibility.views import CombatantView, StateView
+from service.visibility.views import ActionView, CombatantView, StateView
 from service.web.browser import BrowserCall, seat_cookie
 from service.web.rendering import page
 from service.web.visit import Visit
@@ -52,15 +52,23 @@ async def past(call: BrowserCall) -> Response[Any]:
     visit, moment = await Visit.of(call), call.query(Moment)
     ledger, caller, at = call.ledger, call.caller, moment.at or visit.version
     state = await reading.state(ledger, caller, at, corrected=moment.corrected)
+    action = await reading.action(ledger, caller, at)
     return visit.render(
         "past.html",
         at=at,
         corrected=moment.corrected,
         state=state,
         shown=_laid_out(visit, state, ""),
-        action=await reading.action(ledger, caller, at),
+        action=action if moment.corrected else _as_first_played(action),
         since=await reading.difference(ledger, caller, at, None, corrected=moment.corrected),
     )
+
+
+def _as_first_played(action: ActionView) -> ActionView:
+    if not action.revisions:
+        return action
+    first = action.revisions[0]
+    return structs.replace(action, summary=first.summary, events=first.events, inserted=[])
 
 
 def _laid_out(visit: Visit, state: StateView, find: str) -> list[CombatantView]:

@@ -6,6 +6,9 @@ import { announce, on, onPress } from "./dom.js";
 // The attack so far. A mech's area can be tapped before the attacker is.
 let draft = null;
 
+const buttonOf = (attacker) => document.querySelector(`[data-attacker="${attacker}"]`);
+const habit = (attacker) => `rollbook.weapon.${document.body.dataset.campaign}.${attacker}`;
+
 function mark() {
   const prompt = document.getElementById("aim");
   if (!prompt) return;
@@ -28,8 +31,15 @@ function choose(more) {
   const complete = attack.attacker && attack.target;
   draft = complete ? null : attack;
   mark();
-  return complete ? openForm(attack) : null;
+  if (!complete) return null;
+  // The dialog hands focus back to whatever has it now, and the target's button has gone.
+  buttonOf(attack.attacker)?.focus({ preventScroll: true });
+  return openForm({ ...attack, last_weapon: sessionStorage.getItem(habit(attack.attacker)) });
 }
+
+on("sent", "form", (_form, { detail: command }) => {
+  if (command.attacker && command.weapon) sessionStorage.setItem(habit(command.attacker), command.weapon);
+});
 
 onPress("[data-attacker]", async (button) => {
   const { attacker } = button.dataset;
@@ -53,7 +63,7 @@ function cancel() {
   const attacker = draft?.attacker;
   draft = null;
   mark();
-  document.querySelector(`[data-attacker="${attacker}"]`)?.focus();
+  buttonOf(attacker)?.focus();
 }
 
 on("click", "[data-cancel-aim]", cancel);

@@ -10,6 +10,8 @@ import { API, PAGES, act, request } from "./server.js";
 const REAL_DICE = `rollbook.real-dice.${document.body.dataset.campaign}`;
 
 const prefersRealDice = () => localStorage.getItem(REAL_DICE) === "yes";
+// Only where the switch can be seen, so that nobody is asked for dice and cannot say no.
+const usesRealDice = (where) => prefersRealDice() && where.querySelector("[data-real-dice]") !== null;
 
 export function recallRealDice() {
   for (const box of document.querySelectorAll("[data-real-dice]")) box.checked = prefersRealDice();
@@ -32,38 +34,42 @@ export async function report(action) {
   announce(element("div", {}, element("p", {}, action.summary), dice), inSight ? "unseen" : "");
 }
 
-const nextRoll = async (command) => (await request("POST", `${API}/previews`, command)).needs;
+const rehearse = (command) => request("POST", `${API}/previews`, command);
 
 /** Adds a box for each die of the next roll. */
-async function askFor(form, needs) {
-  const asked = form.querySelector("[data-key=dice]");
-  let roll = [...asked.children].find((each) => each.dataset.key === needs.purpose);
+async function askFor(form, { needs, summary }) {
+  const asked = form.querySelector("[data-rolls]");
+  const roll = [...asked.children].find((each) => each.dataset.key === needs.purpose);
   const empty = [...(roll?.querySelectorAll("input") ?? [])].find((input) => !input.value.trim());
   if (empty) throw new Mistake(roll, "Type what each die shows, or let the server roll the rest.");
   const query = new URLSearchParams(needs);
   query.delete("yours");
   const fresh = fromHtml(await request("GET", `${PAGES}/roll?${query}`)).firstElementChild;
   const first = fresh.querySelector("input");
+  asked.querySelector(".so-far")?.remove();
+  if (summary) fresh.querySelector(".boxes").prepend(element("p", { className: "so-far" }, `So far: ${summary}`));
   if (roll) roll.append(...fresh.querySelectorAll(".boxes"));
   else asked.append(fresh);
   form.querySelector("[data-rest]").hidden = false;
   first.focus();
+  first.closest(".throw").scrollIntoView({ block: "nearest" });
 }
 
 function forgetRolls(form) {
-  form.querySelector("[data-key=dice]")?.replaceChildren();
+  form.querySelector("[data-rolls]")?.replaceChildren();
   const rest = form.querySelector("[data-rest]");
   if (rest) rest.hidden = true;
 }
 
 onSubmit("form[data-command]", async (form, command, button) => {
   const rolls = form.dataset.command === "play";
-  const real = rolls && document.querySelector("[data-real-dice]") && prefersRealDice();
+  const real = rolls && usesRealDice(form.closest("dialog, main"));
   if (real && !button?.matches("[data-rest]")) {
-    const needs = await nextRoll(command);
-    if (needs?.yours) return askFor(form, needs);
+    const soFar = await rehearse(command);
+    if (soFar.needs?.yours) return askFor(form, soFar);
   }
   const action = await act(command, { rolls });
+  form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: command }));
   forgetRolls(form);
   finish(form);
   await report(action);
@@ -77,8 +83,8 @@ on("change", "[data-real-dice]", (box) => {
 
 // Another target or weapon may need other dice, but what was typed for a roll is kept.
 on("change", "form[data-command] [data-shape]", (node) => {
-  if (node.closest("[data-key=dice]")) return;
-  for (const roll of node.closest("form").querySelectorAll("[data-key=dice] > *")) {
+  if (node.closest("[data-rolls]")) return;
+  for (const roll of node.closest("form").querySelectorAll("[data-rolls] > *")) {
     if (!read(roll, { strict: false }).body) roll.remove();
   }
 });
@@ -93,8 +99,8 @@ onPress("[data-send]", async (button) => {
   const command = JSON.parse(button.dataset.send);
   const rolls = "play" in button.dataset;
   try {
-    const real = rolls && document.querySelector("[data-real-dice]") && prefersRealDice();
-    if (real && (await nextRoll(command))?.yours) (await openForm(command)).requestSubmit();
+    const real = rolls && usesRealDice(document);
+    if (real && (await rehearse(command)).needs?.yours) (await openForm(command)).requestSubmit();
     else {
       const action = await act(command, { rolls });
       if (button.closest("dialog")) closeDialog();

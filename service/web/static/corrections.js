@@ -42,7 +42,8 @@ onSubmit("form[data-correction]", async (form, correction) => {
   const seen = shown.get(form);
   if (seen?.of !== essence(correction)) {
     await preview(form, correction);
-    return form.querySelector("[data-preview]").scrollIntoView({ block: "nearest" });
+    if (!form.dataset.correction) form.querySelector("[data-preview]").scrollIntoView({ block: "nearest" });
+    return;
   }
   const action = await commit(form, correction, seen);
   if (!action) {

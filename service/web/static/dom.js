@@ -55,35 +55,31 @@ export function announce(content, tone = "") {
   fading = setTimeout(() => toast.replaceChildren(), 7000);
 }
 
+const IN_USE = "form[id][data-touched]";
+
 /** Makes `old` look like `fresh` with the fewest changes, so focus, scroll and input survive. */
 export function morph(old, fresh) {
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
-    return;
-  }
-  if (old.matches("[data-keep], form[data-touched]") && old.id === fresh.id) return;
+  if (old.isEqualNode(fresh) || old.matches(`[data-keep], ${IN_USE}`)) return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const wanted = fresh.getAttribute(name);
     if (name === "open" || wanted === old.getAttribute(name)) continue;
     if (wanted === null) old.removeAttribute(name);
     else old.setAttribute(name, wanted);
   }
-  const wantedIds = new Set([...fresh.children].map((child) => child.id));
-  for (const child of [...old.children]) if (child.id && !wantedIds.has(child.id)) child.remove();
   const spare = [...old.childNodes];
+  const children = [...fresh.childNodes].map((child) => {
+    const isTwin = (each) => each.tagName && each.tagName === child.tagName && each.id === child.id;
+    const index = spare.findIndex(isTwin);
+    if (index < 0) return child;
+    const [twin] = spare.splice(index, 1);
+    morph(twin, child);
+    return twin;
+  });
+  // These go first: moving a kept element past them would take its focus away.
+  for (const left of spare) if (!left.matches?.(IN_USE)) left.remove();
   let cursor = old.firstChild;
-  for (const child of [...fresh.childNodes]) {
-    const index = spare.findIndex((each) => each.nodeName === child.nodeName && each.id === child.id);
-    const [kept] = index < 0 ? [] : spare.splice(index, 1);
-    if (kept) morph(kept, child);
-    // Moving a node would take its focus away, so what stands in front of it goes instead.
-    while (kept && cursor !== kept && !cursor.id && spare.includes(cursor)) {
-      const passed = cursor;
-      cursor = cursor.nextSibling;
-      passed.remove();
-    }
-    if (kept && kept === cursor) cursor = cursor.nextSibling;
-    else old.insertBefore(kept ?? child, cursor);
+  for (const child of children) {
+    if (child === cursor) cursor = cursor.nextSibling;
+    else old.insertBefore(child, cursor);
   }
-  for (const left of spare) left.remove();
 }

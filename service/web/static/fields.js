@@ -79,7 +79,9 @@ const readers = {
     }
     if (!atFirst.has(node)) return record;
     const deep = node.dataset.patch === "deep";
-    return overlay(parsed(node.dataset.value), changes(atFirst.get(node), record, deep), deep);
+    const patch = overlay(parsed(node.dataset.value), changes(atFirst.get(node), record, deep), deep);
+    if (walk.strict && !deep && !Object.keys(patch).length) throw new Mistake(null, "Nothing is changed yet.");
+    return patch;
   },
 };
 

@@ -52,6 +52,7 @@ export function onSubmit(selector, send) {
     event.preventDefault();
     if (busy.has(form)) return;
     busy.add(form);
+    form.dataset.touched = "";
     form.setAttribute("aria-busy", "true");
     clearErrors(form);
     let places = new Map();

@@ -6,6 +6,12 @@ import { API, request } from "./server.js";
 const RETRY_MS = 2000;
 // The least time between two drawings, however fast the actions come.
 const REST_MS = 100;
+// A phone that changes network can be left with a stream that is neither open nor closed.
+const PULSE_MS = 20_000;
+
+const page = () => document.getElementById("main").dataset;
+// Too costly to draw after every action.
+const isStill = () => document.querySelector("[data-still]") !== null;
 
 let stream, retry, drawing, stale;
 
@@ -65,16 +71,29 @@ function lose() {
   }, RETRY_MS);
 }
 
+async function takePulse() {
+  if (document.hidden || document.body.dataset.connection !== "live") return;
+  try {
+    const { actions } = await request("GET", `${API}/actions?limit=1&after=${page().version}`);
+    if (actions.length && !drawing && !isStill()) connect();
+  } catch {
+    lose();
+  }
+}
+
 function connect() {
   hangUp();
   // Over plain HTTP a browser has six connections to a host, so tabs out of sight give theirs up.
   if (document.hidden) return;
-  stream = new EventSource(`${API}/stream`);
+  // The first time, the stream brings what little has happened since the page was drawn.
+  const first = !stream;
+  stream = new EventSource(`${API}/stream${first ? `?after=${page().version}` : ""}`);
+  const catchUp = () => isStill() || refresh();
   stream.onopen = () => {
     show("live", "Live");
-    refresh();
+    if (!first) catchUp();
   };
-  stream.onmessage = refresh;
+  stream.onmessage = ({ data }) => JSON.parse(data).number > page().version && catchUp();
   stream.onerror = lose;
 }
 
@@ -84,5 +103,6 @@ export function follow() {
   addEventListener("offline", lose);
   addEventListener("pagehide", hangUp);
   addEventListener("pageshow", (event) => event.persisted && connect());
+  setInterval(takePulse, PULSE_MS);
   connect();
 }

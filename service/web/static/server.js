@@ -12,6 +12,7 @@ export class Refused extends Error {
   }
 }
 
+const PATIENCE_MS = 30_000;
 const NO_ANSWER = "The server did not answer. Try again: nothing will be counted twice.";
 
 /** Gives JSON as an object and anything else as text, or throws Refused. */
@@ -20,6 +21,8 @@ export async function request(method, url, body, headers = {}) {
   try {
     answer = await fetch(url, {
       method,
+      // A write may be a long import or rebuild, and is waited for.
+      signal: method === "GET" ? AbortSignal.timeout?.(PATIENCE_MS) : undefined,
       headers: { "X-Rollbook-Page": "1", ...headers },
       body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
     });

@@ -1,0 +1,118 @@
+import re
+
+import msgspec
+import pytest
+
+from service.ledger.commands import COMMAND_TYPES
+from service.rules.common.house_rules import rules_of
+from service.rules.registry import GAMES
+from service.web.forms.fields import Builder
+from tests.support.games import SMART_SUIT
+
+SHEETS = {
+    "cyno": [{"kind": "cyno", "armor": "plate mail", "weapons": ["club"]}],
+    "fading_suns": [
+        {"kind": "fading_suns", "armor": "chain", "energy_shield": "assault", "weapons": ["knife"]}
+    ],
+    "chiliad": [
+        {"kind": "chiliad", "armor": SMART_SUIT, "weapons": ["rifle"]},
+        {"kind": "mech", "chassis": "sample scout"},
+        {"kind": "vehicle", "ar": 5, "wb": 20, "systems": [{"name": "Engine"}]},
+    ],
+}
+# The page supplies these itself.
+UNASKED = {"nonce", "dice", "void", "actions", "since", "round"}
+
+
+def peopled(server, ruleset):
+    gm = server.campaign(ruleset)
+    for sheet in SHEETS[ruleset]:
+        gm.do("add_combatant", id=sheet["kind"], name=sheet["kind"].title(), sheet=sheet)
+    return gm
+
+
+def form(client, gm, **draft):
+    answer = client.post(f"/c/{gm.campaign}/form", json=draft)
+    assert answer.status_code == 200, (draft, answer.text)
+    return answer.text
+
+
+def keys_in(html):
+    return set(re.findall(r'data-key="([^"]*)"', html))
+
+
+@pytest.mark.parametrize("ruleset", GAMES.rulesets)
+def test_every_command_has_a_form_with_every_one_of_its_fields(server, visitor, ruleset):
+    gm = peopled(server, ruleset)
+    client = visitor(gm)
+    for name, shape in COMMAND_TYPES.items():
+        if "." in name and not name.startswith(f"{ruleset}."):
+            continue
+        known = {"action": 2} if name == "amend" else {"combatant": SHEETS[ruleset][0]["kind"]}
+        wanted = {field.name for field in msgspec.structs.fields(shape)} - UNASKED
+        assert wanted <= keys_in(form(client, gm, type=name, **known)), name
+
+
+@pytest.mark.parametrize("ruleset", GAMES.rulesets)
+def test_every_house_rule_and_shelf_has_a_form(server, visitor, ruleset):
+    gm, game = server.campaign(ruleset), GAMES.rulesets[ruleset]
+    client = visitor(gm)
+    for name, rule in rules_of(game).items():
+        html = form(client, gm, type="set_house_rule", rule=name)
+        if isinstance(rule.default, tuple):
+            assert html.count("<tr data-row") == len(rule.default) + 1, name
+        assert "value" in keys_in(html)
+    for shelf in game.shelves:
+        html = form(client, gm, type="add_gear", shelf=shelf.name)
+        assert set(shelf.shape.__struct_fields__) - {"id", "rated_as"} <= keys_in(html)
+
+
+def test_every_kind_of_sheet_can_be_edited_and_adjusted_without_seeing_a_path(server, visitor):
+    gm = peopled(server, "chiliad")
+    client = visitor(gm)
+    for kind, path in {
+        "chiliad": "armor.ar.current",
+        "mech": "areas.left_arm.wb.current",
+        "vehicle": "malfunctions",
+    }.items():
+        html = form(client, gm, type="adjust", combatant=kind)
+        assert path in keys_in(html)
+        assert not re.search(r"\w[._]\w", re.sub(r"<[^>]*>", " ", html))
+        assert "weapons" in keys_in(form(client, gm, type="edit_sheet", combatant=kind))
+
+
+def test_a_player_gets_no_form_for_a_gms_command_and_no_hidden_name(server, visitor):
+    gm = server.campaign("cyno")
+    player = gm.member("Player", "player")
+    gm.add("knight", "cyno", owner=player.id, weapons=["club"])
+    gm.add("lurker", "cyno", visibility="hidden", weapons=["longbow"])
+    gm.add("stranger", "cyno", visibility="concealed", weapons=["battle axe"])
+    client = visitor(player)
+    for draft in ({"type": "adjust", "combatant": "stranger"}, {"type": "amend", "action": 4}):
+        assert client.post(f"/c/{gm.campaign}/form", json=draft).status_code == 403
+    html = form(client, gm, type="cyno.attack", attacker="stranger")
+    assert "Stranger" in html
+    assert not re.search("lurker|battle axe|override", html, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("junk", [7, "text", [1, {"a": None}], {"kind": [], "x": {}}, None, True])
+def test_a_half_filled_draft_of_any_shape_still_gives_a_form(server, visitor, junk):
+    gm = peopled(server, "chiliad")
+    client = visitor(gm)
+    for name in ("add_combatant", "chiliad.attack", "set_house_rule", "add_gear", "adjust"):
+        draft = dict.fromkeys((f.name for f in msgspec.structs.fields(COMMAND_TYPES[name])), junk)
+        assert "type" in keys_in(form(client, gm, **draft, type=name))
+
+
+def test_a_type_from_a_game_yet_to_be_written_gets_fitting_fields():
+    class Spell(msgspec.Struct):
+        spell_name: str
+        mana: int = 3
+        silent: bool = False
+
+    made = Builder().record("", Spell, {"silent": True})
+    assert [(f.widget, f.label, f.value, f.required) for f in made.children] == [
+        ("text", "Spell name", None, True),
+        ("number", "Mana", 3, False),
+        ("flag", "Silent", True, False),
+    ]
