@@ -1,6 +1,6 @@
 """That an action is well formed, whichever version of the rules decided it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import msgspec
 from msgspec import UNSET
@@ -10,8 +10,8 @@ from projections.context import Context
 from projections.entity import Combatant, Entity, is_combatant
 from projections.entry import read_head, revision_events, revisions_in, split
 from projections.events import common
-from projections.events.base import Change, Event
-from projections.events.corrections import ActionRevised, Corrected, CorrectionMade, Undone
+from projections.events.base import Change
+from projections.events.corrections import Corrected, CorrectionMade, Undone
 from projections.state import blank
 from projections.vocabulary import events_in, type_of
 from service.audit.opened import Opened
@@ -48,7 +48,8 @@ class Content:
             ):
                 raise Unsound(f"it changes “{event.subject[:200]}”, which is not its to change")
 
-    def check_correction(self, action: Action) -> None:
+    def check_correction(self, action: Action) -> Iterator[None]:
+        """It pauses after each action that it has looked up."""
         made, *rest = action.step.events or (None,)
         check_keys(action.step.context)
         if not isinstance(made, CorrectionMade) or not made.actions or made.revises is not UNSET:
@@ -57,16 +58,19 @@ class Content:
         for number in made.actions:
             if self._earlier(number, action).kind != ("correction" if redo else "game"):
                 raise Unsound(f"it cannot correct action {number}")
-        revisions = dict(revisions_in(action.number, rest))
-        stored: list[Event] = []
-        markers = (event for event in rest if isinstance(event, ActionRevised))
-        for (number, revision), marker in zip(revisions.items(), markers, strict=False):
+            yield
+        at, revised = 0, set[int]()
+        for number, revision in revisions_in(action.number, rest):
             self._check_revision(self._earlier(number, action), revision)
-            stored += revision_events(number, revision, marker.working)
-        effects = rest[len(stored) :]
-        if rest[: len(stored)] != stored or not all(
+            stored = revision_events(number, revision, rest[at].working)
+            if number in revised or rest[at : at + len(stored)] != stored:
+                break
+            at += len(stored)
+            revised.add(number)
+            yield
+        if not all(
             isinstance(e, Corrected) and e.revises is UNSET and _belongs_to_play(e.subject)
-            for e in effects
+            for e in rest[at:]
         ):
             raise Unsound("its revisions are not laid out as a correction stores them")
 

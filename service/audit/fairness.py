@@ -1,7 +1,7 @@
 """That each seed was fixed beforehand, and that each face came from a seed or from the table."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from projections.context import AUDIENCES
@@ -30,7 +30,8 @@ class Fairness:
         self.pending: tuple[str, ...] = ()
         self._tally, self._origin_of = tally, origin_of
 
-    def add(self, opened: Opened) -> None:
+    def check(self, opened: Opened) -> Iterator[None]:
+        """It pauses after each revised roll, since a correction can hold thousands."""
         origin, events = Origin(opened.seeds, opened.nonce), [*opened.on_show()]
         rolls = [event for event in events if isinstance(event, DiceRolled)]
         if any(isinstance(event, Reseeded) for event in events):
@@ -49,6 +50,7 @@ class Fairness:
         for roll in rolls:
             if roll.revises:
                 self._check_revised(roll, roll.revises, opened.record.number)
+                yield
 
     def _check_seeds(self, seeds: Mapping[str, bytes]) -> None:
         for audience, promised in zip(AUDIENCES, self.pending, strict=True):

@@ -75,6 +75,11 @@ def promote(actions):
     events(actions, 11)[:] = [{"type": "role_changed", "name": "Player", **change}]
 
 
+def revise_twice(actions):
+    events(actions, 9, 2).insert(0, events(actions, 9, 2)[0])
+    head(actions, 9, 2)["order"] = "02" + head(actions, 9, 2)["order"][1:]
+
+
 def revise_the_future(actions):
     event(actions, 9, "action_revised", 2)["action"] = 11
 
@@ -123,6 +128,7 @@ OF_CONTENT = {
     "a correction's effect": (9, "comes to", set_in(event, 9, "corrected", 2, after=60)),
     "a replayed wound": (9, "makes of action 7", set_in(wound, 9, after=60)),
     "a revision of the future": (9, "does not come before", revise_the_future),
+    "an action revised twice": (9, "not laid out", revise_twice),
     "a correction of nothing": (9, "corrects nothing", set_in(event, 9, "undone", actions=[])),
     "no GM": (1, "without a GM", set_in(after, 1, "member_added", role="player")),
     "a member's id": (4, "another action's id", set_in(after, 4, "member_added", id="m40")),

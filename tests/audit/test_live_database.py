@@ -117,13 +117,13 @@ def test_actions_hidden_behind_the_head_are_caught(server):
 def test_a_log_rewritten_with_fresh_hashes_is_caught_by_an_earlier_checkpoint(server):
     told = quarrel(server)
     gm, kept = told.gm, checkpoint(told.player)
-    rewritten = forged(told.whole, lambda actions: actions[11].update(author="m1"))
-    actions = parsed(rewritten)[11:-1]
+    rewritten = forged(told.whole, lambda actions: actions[4].update(author="admin"))
+    actions = parsed(rewritten)[4:-1]
     as_superuser(
         gm,
         *(
             f"UPDATE actions SET hash = '\\x{action['hash']}', author = '{action['author']}', "
-            f"terms = terms || ARRAY['by:m1'] WHERE campaign = $c AND number = {action['number']}"
+            f"terms = terms || '{{by:admin}}' WHERE campaign = $c AND number = {action['number']}"
             for action in actions
         ),
         f"UPDATE campaigns SET hash = '\\x{actions[-1]['hash']}' WHERE id = $c",

@@ -101,7 +101,7 @@ def eventful(server):
     gm.do("configure", name="The ferry", players_type_dice=True)
     gm.do("remove_bookmark", name="The ferry")
     gm.do("bookmark", name="The far bank")
-    guest = gm.member("Guest", "spectator")
+    guest = gm.member("Guest", "player")
     guest.do("dispute", action=6, reason="I saw a 1")
     expect(gm.request("PATCH", f"/members/{guest.id}", json={"name": "Heir", "role": "gm"}), 200)
     assert gm.request("POST", f"/members/{guest.id}/token").is_success

@@ -1,6 +1,7 @@
 """Long work that shares the event loop with play."""
 
 import asyncio
+from collections.abc import Iterable
 from time import perf_counter
 
 # A request goes round the loop several times, and waits this long each time.
@@ -15,3 +16,7 @@ class Pace:
         if perf_counter() > self._due:
             await asyncio.sleep(0)
             self._due = perf_counter() + _SLICE_SECONDS
+
+    async def through(self, steps: Iterable[None]) -> None:
+        for _ in steps:
+            await self.give_way()

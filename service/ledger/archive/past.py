@@ -41,7 +41,7 @@ class SpooledPast:
         # The last value looked up for each key, and its action: a replay only moves forward.
         self._recent: dict[str, tuple[int, Entity | None]] = {}
 
-    def add(self, action: Action, changed: Mapping[str, Entity | None]) -> None:
+    async def add(self, action: Action, changed: Mapping[str, Entity | None]) -> None:
         number = self.version = action.number
         for key, entity in changed.items():
             if entity is None:
@@ -49,7 +49,7 @@ class SpooledPast:
             else:
                 self._entities[key] = entity
         if action.step.context.kind == "correction":
-            self._revise(action, changed)
+            await self._revise(action, changed)
             return
         self._file(number, action.step)
         for key in {change.subject for change in action.step.changes}:
@@ -106,14 +106,14 @@ class SpooledPast:
             self._recent[key] = writes[stop - 1], entity
         return entity
 
-    def _revise(self, correction: Action, changed: Collection[str]) -> None:
+    async def _revise(self, correction: Action, changed: Collection[str]) -> None:
         """Call it before the spool has the revisions, while it still tells what they replace."""
         self._recent.clear()
         spans: dict[str, list[int]] = {}
         for number, revision in revisions_in(correction.number, correction.step.events):
             for step in revision.steps:
                 self._file(number, step)
-            replaced = self._spool.story(number).current.changes if revision.steps else ()
+            replaced = (await self.story(number)).current.changes if revision.steps else ()
             for key in {change.subject for change in (*replaced, *revision.changes)}:
                 _insert(self._trails[key].writes, number)
                 spans.setdefault(key, []).append(number)

@@ -53,12 +53,12 @@ class Referee:
             changed = self._folded(action)
             desk.check_entities(action, self.past.today, changed)
         elif action.rules_version != self.ruleset.version:
-            changed = self._taken_on_trust(action)
+            changed = await self._taken_on_trust(action)
             self._tally.outcomes_not_checked += 1
         else:
             changed = await self._correct(action) if kind == "correction" else self._play(action)
             self._tally.outcomes += 1
-        self.past.add(action, changed)
+        await self.past.add(action, changed)
         if kind == "correction":
             self._spool.add_revisions(opened, action)
 
@@ -78,7 +78,7 @@ class Referee:
         return changed
 
     async def _correct(self, action: Action) -> Changed:
-        self._content.check_correction(action)
+        await self._pace.through(self._content.check_correction(action))
         today, command = self.past.today, self._command(action.step)
         if not isinstance(command, Undo | Amend):
             raise Unsound(f"“{type_of(command)}” is recorded as if it were a correction")
@@ -89,6 +89,7 @@ class Referee:
         except Refusal as refusal:
             raise _refused(refusal) from None
         decided = record(replay, command, action.number)
+        await self._pace.give_way()
         if not comparing.identical(decided.events, action.step.events):
             await self._compare_revisions(action, decided)
         if difference := comparing.step_difference(_effect(action.step), _effect(decided)):
@@ -115,14 +116,14 @@ class Referee:
                     f"it is not what the correction makes of action {number}: {difference}"
                 )
 
-    def _taken_on_trust(self, action: Action) -> Changed:
+    async def _taken_on_trust(self, action: Action) -> Changed:
         """Other rules decided it. It must still be well formed, and add up."""
         step = action.step
         require_role(desk.author_of(action, self.past.today), command := self._command(step))
         if step.context.kind != "correction":
             self._content.check_play(step)
         elif isinstance(command, Undo | Amend):
-            self._content.check_correction(action)
+            await self._pace.through(self._content.check_correction(action))
         else:
             raise Unsound(f"“{type_of(command)}” is recorded as if it were a correction")
         changed = self._folded(action)

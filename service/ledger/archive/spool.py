@@ -2,6 +2,7 @@
 
 from array import array
 from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from typing import IO
 
@@ -72,7 +73,12 @@ class Spool:
         return self._file.read(int.from_bytes(self._file.read(4)))
 
     def _story(self, number: int) -> Story:
-        return Story(self.opened(number).action(), self.revisions(number))
+        action = self.opened(number).action()
+        # As in the database, a story leaves out the events that a correction holds for others.
+        if action.step.context.kind == "correction":
+            own = tuple(event for event in action.step.events if not event.revises)
+            action = replace(action, step=replace(action.step, events=own))
+        return Story(action, self.revisions(number))
 
     def _origin(self, number: int) -> Origin:
         record = _record(self.get(self._records[number - 1]))

@@ -51,7 +51,7 @@ class Verifier:
         self.links.add(record)
         with blaming(record.number):
             opened = open_record(record, self._games.vocabulary)
-            self.fairness.add(opened)
+            await self.pace.through(self.fairness.check(opened))
             await self._judge(opened)
         self.spool.add(record)
         self.tally.actions += 1
