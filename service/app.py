@@ -45,7 +45,7 @@ def create_app(settings: ServerSettings) -> Litestar:
                 "openapi": openapi.document(routes, ledger.games),
             }
         ),
-        exception_handlers={Exception: answer_error},
+        exception_handlers={Exception: web.with_pages(answer_error)},
         openapi_config=None,
         logging_config=None,
     )
