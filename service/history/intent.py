@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from projections.action import Step, Story
+from projections.action import Revision, Step, Story
 from projections.context import Context
 from projections.events.common import Audience, DiceRolled
 from projections.fields import as_json
 from service.history.plan import PENDING, Order
+
+# Each command's outcome, by where it was inserted. The action's own is under None.
+Outcomes = dict[tuple[int, int] | None, Step]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +33,7 @@ def intents(story: Story, holds: tuple[int, ...], order: Order, *, pin: bool) ->
     """`holds` are the earlier corrections that will still hold the action."""
     held = [revision for revision in story.revisions if revision.by in holds]
     amends = [revision for revision in held if revision.cause == "amended"]
-    last_amended = PENDING if order.amend else amends[-1].by if amends else 0
-    pins = [r for r in held if r.cause == "pinned" and r.by > last_amended]
-    if pin:
-        pins.append(story.current)
-    outcomes = {
-        step.inserted: step
-        for revision in reversed(pins)
-        for step in revision.steps
-        if step.status == "standing"
-    }
+    outcomes = {} if order.amend else _pinned(story, (*holds, PENDING) if pin else holds)
     undone = {
         step.inserted
         for revision in held
@@ -70,6 +64,33 @@ def intents(story: Story, holds: tuple[int, ...], order: Order, *, pin: bool) ->
     if order.command is not None:
         intent = replace(intent, command=as_json(order.command), field="command")
     yield intent
+
+
+def _pinned(story: Story, holds: tuple[int, ...]) -> Outcomes:
+    """The outcomes that these holds pin, as they were rolled.
+
+    A pinned revision will not do: it lacks each loss that had nowhere to land at the time.
+    """
+    pins: dict[int, Outcomes] = {}
+    amends: set[int] = set()
+
+    def held_by(numbers: tuple[int, ...]) -> Outcomes:
+        last_amended = max(amends.intersection(numbers), default=0)
+        oldest_last = (pins.get(n, {}) for n in reversed(numbers) if n > last_amended)
+        return {place: step for outcomes in oldest_last for place, step in outcomes.items()}
+
+    def as_rolled(revision: Revision) -> Outcomes:
+        held = held_by(revision.holds)
+        standing = (step for step in revision.steps if step.status == "standing")
+        return {step.inserted: held.get(step.inserted, step) for step in standing}
+
+    for found, revision in zip((story.original, *story.revisions), story.revisions, strict=False):
+        if revision.cause == "pinned":
+            pins[revision.by] = as_rolled(found)
+        elif revision.cause == "amended":
+            amends.add(revision.by)
+    pins[PENDING] = as_rolled(story.current)
+    return held_by(holds)
 
 
 def seeds_used(story: Story, inserted: tuple[int, int] | None) -> dict[str, list[Audience]]:

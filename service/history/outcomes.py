@@ -1,16 +1,19 @@
 """Whether an action came out differently, and how to say so."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
 from projections.action import Revision, Step
-from projections.events.base import Change, Event, Names, Shift
+from projections.events.base import Event, Listing, Shift
+from projections.events.common import CombatantAdded, ConditionChanged
 from projections.events.corrections import Status
+from projections.events.wording import change_in_words, listed
+from service.rules.settling import leaves
 
 _INCIDENTAL = ("version", "working", "about", "revises", "before")
+_MOST_EDITS = 6
 
 
 def status_of(original: Step, steps: Sequence[Step]) -> Status:
@@ -51,20 +54,71 @@ def _describe_step(number: int, was: Step | None, now: Step, *, pinned: bool) ->
         }[now.status]
     if _outcome(was) == _outcome(now):
         return f"{who} keeps its outcome." if pinned else ""
-    old_names, new_names = Names(was.context.names), Names(now.context.names)
-    spoken = zip_longest(
-        [(text, event) for event in was.events if (text := event.phrase(old_names))],
-        [(text, event) for event in now.events if (text := event.phrase(new_names))],
-    )
-    for old, new in spoken:
-        if new is None:
-            return f"{who} no longer has this result: {old[0]}."
-        working = f" ({new[1].working})" if new[1].working else ""
-        if old is None:
-            return f"{who} has a further result: {new[0]}{working}."
-        if old[0] != new[0]:
-            return f"{who} changes. Before, {old[0]}; now, {new[0]}{working}."
-    return f"{who} ends the same way, on other numbers."
+    if edits := [*_edits_on_arrival(was, now)]:
+        if len(edits) > _MOST_EDITS:
+            edits[_MOST_EDITS - 1 :] = [f"{len(edits) - _MOST_EDITS + 1} more fields change"]
+        return f"{who} changes: {listed(edits)}."
+    gone, come = _said_only_in(was, now), _said_only_in(now, was)
+    if not gone and not come:
+        return (
+            f"{who} keeps its outcome." if pinned else f"{who} has other numbers, to the same end."
+        )
+    if gone and come:
+        told = f"{who} changes. Before, {gone[0].text}; now, {come[0].with_working}."
+    elif gone:
+        told = f"{who} no longer has this result: {gone[0].text}."
+    else:
+        told = f"{who} has a further result: {come[0].with_working}."
+    # The first difference is the cause. Who falls, or no longer does, is what matters most.
+    for lead, clauses in (("No longer true", gone), ("Now", come)):
+        if fates := [said.text for said in clauses[1:] if isinstance(said.event, ConditionChanged)]:
+            told += f" {lead}: {listed(fates)}."
+    return told
+
+
+class _Said(NamedTuple):
+    text: str
+    event: Event
+
+    @property
+    def with_working(self) -> str:
+        return f"{self.text} ({self.event.working})" if self.event.working else self.text
+
+
+def _said_only_in(step: Step, other: Step) -> list[_Said]:
+    """The clauses of one step's summary that the other has neither in words nor in fact."""
+    unmatched, own = _said(other), []
+    for said in _said(step):
+        facts = _facts(said.event)
+        twins = (
+            twin
+            for twin in unmatched
+            if twin.text == said.text
+            or (type(twin.event) is type(said.event) and _facts(twin.event) == facts)
+        )
+        if twin := next(twins, None):
+            unmatched.remove(twin)
+        else:
+            own.append(said)
+    return own
+
+
+def _said(step: Step) -> list[_Said]:
+    names = step.names
+    return [_Said(text, event) for event in step.events if (text := event.phrase(names))]
+
+
+def _edits_on_arrival(was: Step, now: Step) -> Iterator[str]:
+    """“Knight joins the campaign” reads the same whatever the sheet says."""
+    sheets = {e.subject: e.after for e in was.events if isinstance(e, CombatantAdded)}
+    for event in now.events:
+        if isinstance(event, CombatantAdded) and event.subject in sheets:
+            old, new = dict(leaves(sheets[event.subject])), dict(leaves(event.after))
+            for field in {**old, **new}:
+                before, after = old.get(field), new.get(field)
+                # A pool arrives full, and its size has a clause of its own.
+                if before != after and not field.endswith(".current"):
+                    yield change_in_words(now.names, event.subject, field, before, after)
 
 
 def _outcome(step: Step) -> list[tuple[type[Event], dict[str, Any]]]:
@@ -73,6 +127,8 @@ def _outcome(step: Step) -> list[tuple[type[Event], dict[str, Any]]]:
 
 def _facts(event: Event) -> dict[str, Any]:
     facts = {name: value for name, value in asdict(event).items() if name not in _INCIDENTAL}
-    if isinstance(event, Shift) or (isinstance(event, Change) and not event.field):
+    if isinstance(event, Shift):
         del facts["after"]
+    elif isinstance(event, Listing):
+        facts["after"] = {*event.before} ^ {*event.after}
     return facts

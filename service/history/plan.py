@@ -23,6 +23,8 @@ from service.rules.common.arrivals import AddCombatant, SetVisibility, with_free
 
 # Stands for the correction's own number, which is not known while play goes on around it.
 PENDING = 2**31 - 1
+# What a command's `dice` can hold.
+_MOST_PURPOSES = 500
 
 
 @dataclass
@@ -123,8 +125,21 @@ async def _plan_redo(past: Past, undo: Undo, story: Story) -> Plan:
             blocks = hold > link or (not falls and causes[hold] == "undone")
             if blocks and causes[hold] != "pinned":
                 raise _not_newest(named, hold)
+        if not falls and "command" not in story.action.step.command:
+            _require_same_command(subject, link, named)
         orders[subject.action.number].target = True
     return Plan(undo.later, [named], subjects, dict(orders), flipped)
+
+
+def _require_same_command(subject: Story, link: int, named: int) -> None:
+    """An amend that only inserted would bring back the command that it found, undone or not."""
+    made = next(revision for revision in subject.revisions if revision.by == link)
+    if made.cause == "amended" and made.steps[-1].command != subject.latest.command:
+        raise Conflict(
+            f"Action {named} cannot be undone: action {link} built on an earlier amend of action "
+            f"{subject.action.number}, which has been taken back. Restore that first.",
+            field="action",
+        )
 
 
 def _not_newest(named: int, newer: int) -> Conflict:
@@ -187,7 +202,7 @@ def _playable(command: Play, field: str) -> Play:
 
 
 def _inherit(command: Play, story: Story, today: State) -> Play:
-    """An amended command keeps its audience, its ids, and the faces that it does not mention."""
+    """An amended command keeps its secrecy, its ids, and the faces that it does not mention."""
     step = story.current.steps[-1]
     audience = story.action.step.context.visibility
     if isinstance(command, GameCommand) and command.visibility in ("table", audience):
@@ -198,9 +213,18 @@ def _inherit(command: Play, story: Story, today: State) -> Play:
             field="command.visibility",
         )
     if isinstance(command, AddCombatant):
+        # Open is also what a command says when it says nothing, and a reveal cannot be unseen.
+        if step.command["type"] == "add_combatant" and command.visibility == "open":
+            command = replace(command, visibility=step.command.get("visibility", "open"))
         if step.command["type"] == "add_combatant" and command.id in (None, step.command["id"]):
             first = command.first or step.command.get("first")
             command = replace(command, id=step.command["id"], first=first)
         else:
             command = with_free_ids(command, today)
-    return replace(command, dice={**step.command.get("dice", {}), **command.dice}, nonce=step.nonce)
+    dice = {**step.command.get("dice", {}), **command.dice}
+    if len(dice) > _MOST_PURPOSES:
+        raise Invalid(
+            f"With those that it inherits, this has dice for more than {_MOST_PURPOSES} purposes.",
+            field="command.dice",
+        )
+    return replace(command, dice=dice, nonce=step.nonce)

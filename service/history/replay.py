@@ -8,8 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from projections.action import BLOCK, Revision, Step, Story
+from projections.context import Context, rolled_for
 from projections.entity import Combatant, Entity
 from projections.events.base import Change
+from projections.events.common import CameToNothing
 from projections.events.corrections import Cause
 from projections.state import ROSTER, NotLoaded, State
 from service.dice.cup import Cup
@@ -149,10 +151,11 @@ class Replay:
             except Refusal as refusal:
                 if intent.field is not None:
                     raise refusal.within(intent.field) from None
-                return _impossible(intent, table, refusal)
+                return _impossible(story.action.step, intent, table, refusal)
             else:
                 written.update(table.changed)
                 table.context.scene = story.action.step.context.scene
+                _keep_veils(intent, table.context)
                 events = tuple(table.events)
                 return Step(
                     intent.command, table.context, events, "standing", intent.nonce, intent.inserted
@@ -183,11 +186,26 @@ def _play_decoder(games: Games) -> msgspec.json.Decoder[Play]:
     return msgspec.json.Decoder(games.any_play)
 
 
-def _impossible(intent: Intent, table: Table, refusal: Refusal) -> Step:
+def _keep_veils(intent: Intent, context: Context) -> None:
+    """Typed dice can name a hidden combatant who now never arrived. They stay a secret."""
+    for key in rolled_for(intent.command.get("dice", ())):
+        if key in intent.context.veils and key not in context.names:
+            context.names[key] = intent.context.names.get(key, key)
+            context.veils[key] = intent.context.veils[key]
+
+
+def _impossible(original: Step, intent: Intent, table: Table, refusal: Refusal) -> Step:
     """It keeps what it read, so it is tried again whenever any of that changes."""
     context = replace(intent.context, reads=table.context.reads)
     if context.kind == "reveal":
         return Step(intent.command, context, (), "standing", intent.nonce)
+    as_played = intent.inserted is None and intent.command == original.command
+    if as_played and any(
+        isinstance(event, CameToNothing) and event.working == refusal.detail
+        for event in original.events
+    ):
+        # It was refused too late at the time, for the same reason, so there is nothing to void.
+        return Step(intent.command, context, original.events, "standing", intent.nonce)
     return Step(
         intent.command, context, (), "voided", intent.nonce, intent.inserted, refusal.detail
     )
