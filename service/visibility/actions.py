@@ -32,8 +32,9 @@ def lens_on(reader: Reader, story: Story, step: Step) -> Lens:
     )
     # A GM typed whatever was amended or inserted, so the action's author has not seen its numbers.
     author = "" if step.inserted else action.author
-    typed_it = step.command == action.step.command and author == reader.member.id
-    return Lens(reader, action.number, author, step.context, stands, typed_it)
+    typed_it = step.command == action.step.command and reader.wrote(author)
+    inserted_by = step.inserted[0] if step.inserted else 0
+    return Lens(reader, action.number, author, step.context, stands, typed_it, inserted_by)
 
 
 def show(
@@ -87,7 +88,7 @@ def readable_parts(reader: Reader, story: Story, entry: Entry) -> tuple[bool, bo
     lens = lens_on(reader, story, step)
     readable = [True, not lens.sealed, False]
     if step.context.visibility != "private" or not reader.is_revealed(action.number):
-        readable[1] = readable[1] and action.author == reader.member.id
+        readable[1] = readable[1] and reader.wrote(action.author)
     for part in (0, 1):
         head = read_head(entry.heads[part])
         if (head.outline and lens.sealed) or (

@@ -59,8 +59,12 @@ class Reader:
             return member.name
         return {ADMIN: "The admin", SERVER: "The server"}.get(author, author)
 
-    def is_revealed(self, action: int) -> bool:
-        return str(action) in self.today.the(REVEALS, Reveals).actions
+    def is_revealed(self, action: int, since: int = 0) -> bool:
+        return self.today.the(REVEALS, Reveals).actions.get(str(action), 0) > since
+
+    def wrote(self, author: str) -> bool:
+        """An inserted command has no author, and neither it nor ANYONE has an id."""
+        return bool(author) and author == self.member.id
 
     def sight(self, key: str, recorded: Veil, *, same_bearer: bool) -> Veil:
         """How much of a combatant shows, given the veil that it had at the time.

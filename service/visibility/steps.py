@@ -26,6 +26,8 @@ class Lens:
     # True for the standing revision of a game action: the ids in it mean today's combatants.
     stands: bool = False
     typed_it: bool = False
+    # The amend that inserted the command. A reveal from before then did not mean it.
+    inserted_by: int = 0
 
     def sight(self, keys: Iterable[str]) -> Veil:
         if self.reader.is_gm:
@@ -33,10 +35,13 @@ class Lens:
         return strictest("open", *map(self._sight_of, keys))
 
     def _sight_of(self, key: str) -> Veil:
-        same_bearer = self.stands
+        now = self.reader.today.get(key)
+        arrived = now.arrived or 0 if isinstance(now, Combatant) else 0
         if key in self.context.arrivals:
-            now = self.reader.today.get(key)
-            same_bearer = isinstance(now, Combatant) and now.arrived == self.context.arrivals[key]
+            same_bearer = arrived == self.context.arrivals[key]
+        else:
+            # A repeated answer shows an action as it first stood, perhaps before a namesake came.
+            same_bearer = self.stands and arrived <= self.number
         return self.reader.sight(key, self.context.veils.get(key, "open"), same_bearer=same_bearer)
 
     @property
@@ -45,8 +50,8 @@ class Lens:
         if reader.is_gm:
             return False
         number, author = self.context.concerns or (self.number, self.author)
-        own = visibility == "private" and author == reader.member.id
-        if not (visibility == "table" or own or reader.is_revealed(number)):
+        own = visibility == "private" and reader.wrote(author)
+        if not (visibility == "table" or own or reader.is_revealed(number, self.inserted_by)):
             return True
         return self.sight(self.context.named) == "hidden"
 

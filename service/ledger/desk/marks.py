@@ -1,7 +1,15 @@
 """A campaign's settings, reveals of sealed actions, and bookmarks."""
 
 from projections.action import Step
-from projections.campaign import BOOKMARKS, REVEALS, SETTINGS, Bookmark, Bookmarks, Settings
+from projections.campaign import (
+    BOOKMARKS,
+    REVEALS,
+    SETTINGS,
+    Bookmark,
+    Bookmarks,
+    Reveals,
+    Settings,
+)
 from projections.context import Context
 from projections.events.base import Event
 from projections.events.desk import ActionRevealed, BookmarkChanged, CampaignConfigured
@@ -66,6 +74,11 @@ async def reveal(ledger: Ledger, writer: Writer, command: Reveal) -> Step:
         lenses = [lens_on(reader, story, step) for step in steps]
         if not any(lens.sealed for lens in lenses):
             raise Conflict(f"The table can already see action {number}.", field="action")
+        if concerns := story.action.step.context.concerns:
+            raise Conflict(
+                f"Action {number} is talk about action {concerns[0]}. Reveal that instead.",
+                field="action",
+            )
         if any(lens.sight(lens.context.named) == "hidden" for lens in lenses):
             raise Conflict(
                 f"Action {number} names a hidden combatant. Reveal the combatant instead.",
@@ -76,7 +89,8 @@ async def reveal(ledger: Ledger, writer: Writer, command: Reveal) -> Step:
     revealed = ActionRevealed(
         subject=REVEALS,
         field=f"actions.{number}",
-        before=None,
+        # It can be revealed again, for a sealed command that has since been inserted.
+        before=writer.head.state.the(REVEALS, Reveals).actions.get(str(number)),
         after=writer.head.version + 1,
         action=number,
     )

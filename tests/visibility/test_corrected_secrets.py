@@ -1,0 +1,74 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from projections.action import Action, Step, Story
+from projections.context import Context
+from projections.state import State
+from service.visibility.actions import lens_on
+from service.visibility.reader import ANYONE, Reader
+from tests.support.games import duel, strike
+
+
+@pytest.fixture
+def table(server):
+    gm = duel(server)
+    player = gm.member("Player", "player")
+    gm.do("change_owner", combatant="raider", owner=player.id)
+    return gm, player
+
+
+def test_a_chat_channel_is_not_the_author_of_an_inserted_private_command():
+    own = Step({"type": "roll"}, Context(), ())
+    inserted = Step({"type": "roll"}, Context(visibility="private"), (), inserted=(3, 0))
+    story = Story(Action(2, "m1", datetime.now(UTC), b"", 1, {}, own))
+    assert lens_on(Reader(ANYONE, State()), story, inserted).sealed
+
+
+def test_an_earlier_reveal_does_not_open_a_blind_command_inserted_since(table):
+    gm, player = table
+    roll = gm.do("roll", expression="d20", visibility="gm")
+    first = gm.do("reveal", action=roll["number"])
+    gm.amend(roll, insert=[{"type": "roll", "expression": "d6+777", "visibility": "gm"}])
+    assert "d6+777" not in json.dumps([player.action(roll)["revisions"], player.log()])
+
+    again = gm.do("reveal", action=roll["number"])
+    assert again["events"][0]["before"] == first["number"]
+    assert "d6+777" in json.dumps(player.action(roll))
+
+
+def test_talk_about_a_sealed_action_is_revealed_only_with_that_action(table):
+    gm, player = table
+    roll = player.do("roll", expression="d20", visibility="private")
+    dispute = player.do("dispute", action=roll["number"], reason="It was cocked")
+    problem = gm.do("reveal", action=dispute["number"], status=409)
+    assert f"about action {roll['number']}" in problem["detail"]
+
+
+@pytest.mark.parametrize("veil", ["hidden", "concealed"])
+def test_amending_an_arrival_without_its_visibility_reveals_nothing(table, veil):
+    gm, player = table
+    arrival = gm.add("ghost", "cyno", dp=7, visibility=veil)
+    sheet = {"kind": "cyno", "dp": 9}
+    gm.amend(arrival, command={"type": "add_combatant", "name": "Ghost", "sheet": sheet})
+    assert (gm["ghost.visibility"], gm["ghost.dp.max"]) == (veil, 9)
+    assert not any("dp" in c for c in player.state()["combatants"] if c["id"] == "ghost")
+
+
+def test_a_repeated_answer_tells_nothing_of_a_concealed_combatant_through_its_namesake(table):
+    gm, player = table
+    arrival = gm.add("ogre", "cyno", dp=77, visibility="concealed")
+    attack, headers = strike(target="ogre"), {"Idempotency-Key": "once"}
+    first = player.do(**attack, headers=headers)
+    gm.undo(arrival, void=True)
+    gm.add("ogre", "cyno", dp=5)
+    assert player.do(**attack, headers=headers)["events"] == first["events"]
+
+
+def test_dice_typed_for_a_hidden_combatant_stay_secret_when_its_arrival_is_undone(table):
+    gm, player = table
+    arrival = gm.add("assassin", "cyno", visibility="hidden")
+    gm.do("start_encounter", sides={"all": ["raider"]}, dice={"initiative:assassin": [4]})
+    gm.undo(arrival)
+    assert "assassin" not in json.dumps(player.log())
