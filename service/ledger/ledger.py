@@ -60,7 +60,7 @@ class Ledger:
         async with self.database.transaction() as connection:
             transaction = Transaction(self, connection, campaign)
             yield transaction
-        if (writer := transaction.writer) and writer.head is not transaction.found:
+        if (writer := transaction.writer) and writer.head.version != writer.found_at:
             self.committed(writer.head)
 
     def committed(self, head: Head) -> None:
@@ -102,7 +102,6 @@ class Ledger:
 class Transaction:
     def __init__(self, ledger: Ledger, connection: Connection, campaign: str) -> None:
         self.connection = connection
-        self.found: Head | None = None
         self.writer: Writer | None = None
         self._ledger, self._campaign = ledger, campaign
 
@@ -112,7 +111,6 @@ class Transaction:
         found = await self._ledger.refresh(self.connection, self._campaign, token, to_write=True)
         if token is not None:
             Seat.of(found.head, found.member)
-        self.found = found.head
         self.writer = Writer(self._ledger.games, self.connection, found.head, found.member)
         if not found.seeds_are_secret:
             await self.writer.reseed("the database was restored or failed over")

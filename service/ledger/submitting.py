@@ -85,7 +85,7 @@ async def _under_lock(ledger: Ledger, writer: Writer, request: Request) -> Actio
     command, seat = request.command, writer.seat
     action = await _first_answer(ledger, writer.connection, seat, request)
     if action is None:
-        _check(seat, request)
+        _check(seat, request, writer.found_at)
         if isinstance(command, Play):
             step, changed = await writer.using(
                 lambda state: play(ledger.games, seat.head, state, seat.member, command)
@@ -107,25 +107,25 @@ async def _correct(
     seat = await ledger.seat(caller, connection)
     if action := await _first_answer(ledger, connection, seat, request):
         return await _answer(ledger, connection, seat, action)
-    _check(seat, request)
+    _check(seat, request, seat.head.version)
     begun = await correcting.begin(ledger.games, connection, seat.head, command)
 
     writer = await transaction.lock(caller.token)
     seat = writer.seat
     action = await _first_answer(ledger, connection, seat, request)
     if action is None:
-        _check(seat, request)
+        _check(seat, request, writer.found_at)
         action = await correcting.commit(writer, begun, command, request.retry)
     return await _answer(ledger, connection, Seat(writer.head, seat.member), action)
 
 
-def _check(seat: Seat, request: Request) -> None:
+def _check(seat: Seat, request: Request, version: int) -> None:
     require_role(seat.member, request.command)
-    if request.if_match not in (None, seat.head.version):
+    if request.if_match not in (None, version):
         raise Stale(
-            f"The campaign is at version {seat.head.version}, not {request.if_match}.",
+            f"The campaign is at version {version}, not {request.if_match}.",
             field="If-Match",
-            version=seat.head.version,
+            version=version,
         )
 
 

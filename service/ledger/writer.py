@@ -28,6 +28,8 @@ class Writer:
         self.games = games
         self.connection = connection
         self.head = head
+        # The version ahead of anything written here, a reseed included: the one a caller can know.
+        self.found_at = head.version
         self._member = member
 
     @property

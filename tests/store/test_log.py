@@ -92,7 +92,7 @@ def test_seeds_from_another_life_of_the_database_are_replaced_in_public(server):
     server.sql(f"UPDATE campaigns SET epoch = 'before a restore' WHERE id = '{gm.campaign}'")
     exposed = server.sql(f"SELECT encode(seeds, 'hex') FROM campaigns WHERE id = '{gm.campaign}'")
 
-    roll = gm.do("roll", expression="d20")
+    roll = gm.do("roll", expression="d20", headers={"If-Match": '"3"'})
 
     assert gm.action(roll["number"] - 1)["command"]["type"] == "reseed"
     heads = server.sql(
