@@ -8,6 +8,14 @@ from tests.faults.players import KEY_PREFIX
 from tests.support.postgres import fetch_value
 
 PROJECTIONS = ("entities", "revisions", "snapshots", "postings")
+# Bodies are compared as values: a correction can leave the same keys in another order.
+ROWS = """
+SELECT ARRAY(
+    SELECT (row || jsonb_build_object('body', convert_from(body, 'UTF8')::jsonb))::text
+    FROM (SELECT to_jsonb(t) AS row FROM {} t WHERE campaign = '{}') own,
+        LATERAL (SELECT (row ->> 'body')::bytea AS body) decoded
+)
+"""
 
 
 def nothing_is_lost(gm, players, followers, database_url):
@@ -48,14 +56,16 @@ def the_chain_verifies(export, actions):
 
 
 def projections_equal_a_rebuild(gm, database_url):
-    def digests():
-        rows = (
-            "SELECT md5(string_agg(t::text, '' ORDER BY t::text)) FROM {} t WHERE campaign = '{}'"
-        )
+    def rows():
         return {
-            name: fetch_value(database_url, rows.format(name, gm.campaign)) for name in PROJECTIONS
+            (table, row)
+            for table in PROJECTIONS
+            for row in fetch_value(database_url, ROWS.format(table, gm.campaign))
         }
 
-    before = gm.state(), digests()
+    state, before = gm.state(), rows()
     gm.post("/rebuild")
-    assert (gm.state(), digests()) == before, "The projections differ from a rebuild."
+    after = rows()
+    stray, missing = sorted(before - after)[:3], sorted(after - before)[:3]
+    assert before == after, f"Projections differ from a rebuild. Stray: {stray} Missing: {missing}"
+    assert gm.state() == state

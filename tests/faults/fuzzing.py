@@ -76,6 +76,8 @@ class Fuzzer:
         self._session = requests.Session()
         self._session.trust_env = False
         self._schema = schemathesis.openapi.from_dict(server.http.get("/openapi.json").json())
+        # Or most invalid requests would only lack their token, and get no further than that.
+        self._schema.config.generation.update(with_security_parameters=False)
         self.operations = [found.ok() for found in self._schema.get_all_operations()]
 
     def fuzz(self, operation, mode, seed, examples):
@@ -100,9 +102,12 @@ class Fuzzer:
             assert mode is GenerationMode.NEGATIVE
 
     def _send(self, case, rng):
-        table, described = rng.choice(self.tables), case.operation.definition.raw
+        fitting = [table for table in self.tables if f"'{table.game}" in repr(case.body)]
+        table, described = rng.choice(fitting or self.tables), case.operation.definition.raw
         self._aim(case, table, rng)
-        if described["x-access"] == "admin":
+        if rng.random() < 0.03:
+            headers = {}
+        elif described["x-access"] == "admin":
             headers = self.server.admin
         elif described["operationId"] == "sign_out":
             headers = bearer(table.gm.member("Leaver", "player").token)

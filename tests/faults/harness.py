@@ -4,6 +4,7 @@ The seed fixes the faults, where each strikes and the clients' choices. Timing a
 """
 
 import asyncio
+import math
 import random
 import subprocess
 import time
@@ -149,13 +150,15 @@ class Harness:
         with suppress(httpx.NetworkError, httpx.RemoteProtocolError):
             expect(running.result(), 503)
 
-    def play(self, faults, tell):
+    def play(self, faults, tell, until):
         with ExitStack() as playing:
             for player in self.players:
                 playing.enter_context(player)
             # Dealt from a shuffled deck, so that even a short run meets every kind.
             deck = []
             for number in range(1, faults + 1):
+                if time.monotonic() > until:
+                    break
                 deck = deck or self.rng.sample(FAULTS, len(FAULTS))
                 fault = deck.pop()
                 self.rng.choice(self.players).play_on(self.rng.randint(1, 3))
@@ -194,8 +197,8 @@ FAULTS = [
 ]
 
 
-def run(seed, faults, tell=lambda number, name: None):
+def run(seed, faults, tell=lambda number, name: None, until=math.inf):
     with ExitStack() as stack:
         harness = Harness(stack, seed)
-        harness.play(faults, tell)
+        harness.play(faults, tell, until)
         return harness.judge()

@@ -1,6 +1,7 @@
 """`make soak`: a long run of the fault harness."""
 
 import argparse
+import math
 import random
 import statistics
 import time
@@ -12,6 +13,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--minutes", type=float, default=math.inf, help="stop early, and check")
     asked = parser.parse_args()
     began = time.monotonic()
 
@@ -19,7 +21,7 @@ def main():
         print(f"{time.monotonic() - began:6.0f} s  {number}/{asked.faults}  {name}", flush=True)
 
     print(f'To repeat this run: make soak ARGS="--seed {asked.seed} --faults {asked.faults}"')
-    outcome = harness.run(asked.seed, asked.faults, tell)
+    outcome = harness.run(asked.seed, asked.faults, tell, until=began + 60 * asked.minutes)
     print(f"Nothing was lost in {outcome.faults.total()} faults: {dict(outcome.faults)}")
     print(f"Acknowledged: {outcome.acknowledged}. Refused by the rules: {outcome.refused}.")
     print(f"Retries: {dict(outcome.retries)}. Stream connections: {outcome.stream_connections}.")
