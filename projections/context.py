@@ -28,14 +28,14 @@ class Context(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tr
     # The name of each combatant that took part, and the veil of each that had one.
     names: dict[str, str] = {}
     veils: dict[str, Veil] = {}
+    # When each veiled one arrived, which tells it from a later bearer of its id.
+    arrivals: dict[str, int] = {}
     # Every key that the rules read. What an action writes, it has read.
     reads: list[str] = []
     # The encounter and round in progress.
     scene: tuple[int, int] | None = None
     # For talk about another action: its number and its author. Both have one audience.
     concerns: tuple[int, str] | None = None
-    # For such talk: when each veiled combatant arrived, which tells it from a later namesake.
-    arrivals: dict[str, int] = {}
 
     def audience(self, about: Iterable[str]) -> Audience:
         """The part that holds something which shows the numbers of these combatants."""

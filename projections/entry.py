@@ -113,10 +113,11 @@ def join(entry: Entry, vocabulary: Vocabulary) -> Action:
     )
 
 
-def revision_events(action: int, revision: Revision, working: str) -> list[Event]:
+def revision_events(action: int, author: str, revision: Revision, working: str) -> list[Event]:
     """A revision as a correction stores it."""
     marker = ActionRevised(
         action=action,
+        author=author,
         status=revision.status,
         cause=revision.cause or "replayed",
         holds=revision.holds,

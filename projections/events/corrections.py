@@ -55,6 +55,8 @@ class ActionRevised(Event, frozen=True, kw_only=True, tag="action_revised"):
     """An earlier action as it now stands. The inserted commands come first, and its own last."""
 
     action: int
+    # Whose action it is, and so who may hear of it if it was private. Empty for a correction.
+    author: str
     status: Status
     cause: Cause
     # The standing corrections that undo, amend or pin this action, oldest first.

@@ -61,8 +61,10 @@ class Content:
             yield
         at, revised = 0, set[int]()
         for number, revision in revisions_in(action.number, rest):
-            self._check_revision(self._earlier(number, action), revision)
-            stored = revision_events(number, revision, rest[at].working)
+            story = self._earlier(number, action)
+            self._check_revision(story, revision)
+            author = "" if story.kind == "correction" else story.action.author
+            stored = revision_events(number, author, revision, rest[at].working)
             if number in revised or rest[at : at + len(stored)] != stored:
                 break
             at += len(stored)

@@ -71,10 +71,12 @@ def record(replay: Replay, command: Correction, number: int) -> Step:
     for link, revision in plan.flipped.items():
         verb = "is undone" if revision.status == "undone" else "stands again"
         told = f"The correction in action {link} {verb}."
-        events += revision_events(link, _numbered(revision, number), told)
+        events += revision_events(link, "", _numbered(revision, number), told)
     for story, revision in replay.revised:
         told = describe(story.action.number, story.current, revision)
-        events += revision_events(story.action.number, _numbered(revision, number), told)
+        events += revision_events(
+            story.action.number, story.action.author, _numbered(revision, number), told
+        )
     events += _effects(replay)
     return Step(fields.as_json(command), _context(replay, command), tuple(events))
 
@@ -104,17 +106,20 @@ def _context(replay: Replay, command: Correction) -> Context:
     seals: set[Visibility] = {command.visibility, *(step.context.visibility for step in steps)}
     context = Context(kind="correction", visibility="table" if seals == {"table"} else "gm")
 
-    def note(key: str, name: str, veil: Veil) -> None:
+    def note(key: str, name: str, veil: Veil, arrived: int) -> None:
         context.names[key] = name
-        if veil != "open" and context.veils.get(key) != "hidden":
-            context.veils[key] = veil
+        if veil != "open":
+            context.veils[key] = "hidden" if context.veils.get(key) == "hidden" else veil
+            # If it is about two bearers of one id, revealing either must not open it.
+            same = context.arrivals.get(key, arrived) == arrived
+            context.arrivals[key] = arrived if same else 0
 
-    for step in steps:
-        for key in step.context.shown_by(step.command):
-            note(key, step.context.names.get(key, key), step.context.veils.get(key, "open"))
+    for own, shown in ((step.context, step.context.shown_by(step.command)) for step in steps):
+        for key in shown:
+            note(key, own.names.get(key, key), own.veils.get(key, "open"), own.arrivals.get(key, 0))
     context.named = [*context.names]
     sides: list[Entity | None] = [side for parted in replay.parted.values() for side in parted]
     for side in sides:
         if isinstance(side, Combatant):
-            note(side.id, side.name, side.visibility)
+            note(side.id, side.name, side.visibility, side.arrived or 0)
     return context

@@ -22,7 +22,7 @@ from service.ledger.seats import Caller, Seat
 from service.ledger.showing import through_filter
 from service.rules.command import Command, Play
 from service.rules.decide import decide, require_role
-from service.rules.table import HiddenNumber
+from service.rules.screen import HiddenNumber
 from service.visibility.reader import Reader
 from service.visibility.steps import Lens
 

@@ -60,6 +60,7 @@ class Screen:
             self.context.names.setdefault(key, entity.name)
             if entity.visibility != "open":
                 self.context.veils.setdefault(key, entity.visibility)
+                self.context.arrivals.setdefault(key, entity.arrived or 0)
         return entity
 
     def the(self, key: str, shape: type[E]) -> E:
@@ -135,11 +136,11 @@ class Screen:
             self._opened = outer
 
     @contextmanager
-    def foreseeing(self, key: str, name: str, veil: Veil) -> Iterator[None]:
+    def foreseeing(self, key: str, name: str, veil: Veil, arrived: int) -> Iterator[None]:
         """Like `apart`, for a combatant that is about to be added."""
         self.context.names[key] = name
         if veil != "open":
-            self.context.veils[key] = veil
+            self.context.veils[key], self.context.arrivals[key] = veil, arrived
         outer, self._opened = self._opened, (key,)
         try:
             yield

@@ -26,7 +26,6 @@ from service.dice.notation import Expression
 from service.errors import Conflict, Invalid
 from service.rules.command import Play
 from service.rules.ruleset import Ruleset
-from service.rules.screen import HiddenNumber as HiddenNumber
 from service.rules.screen import Screen
 
 _SEVERITY = {"active": 0, "unconscious": 1, "coma": 1, "dead": 2, "destroyed": 2}

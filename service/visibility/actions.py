@@ -173,6 +173,12 @@ def _sees_revised(reader: Reader, revised: ActionRevised, *, sealed: bool) -> bo
     if not revised.steps:
         return not sealed
     return any(
-        not Lens(reader, revised.action, "", step.context, step.status == "standing").sealed
+        not Lens(
+            reader,
+            revised.action,
+            "" if step.inserted else revised.author,
+            step.context,
+            step.status == "standing",
+        ).sealed
         for step in revised.steps
     )

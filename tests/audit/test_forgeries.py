@@ -129,6 +129,7 @@ OF_CONTENT = {
     "a replayed wound": (9, "makes of action 7", set_in(wound, 9, after=60)),
     "a revision of the future": (9, "does not come before", revise_the_future),
     "an action revised twice": (9, "not laid out", revise_twice),
+    "a revision's author": (9, "not laid out", set_in(event, 9, "action_revised", 2, author="m4")),
     "a correction of nothing": (9, "corrects nothing", set_in(event, 9, "undone", actions=[])),
     "no GM": (1, "without a GM", set_in(after, 1, "member_added", role="player")),
     "a member's id": (4, "another action's id", set_in(after, 4, "member_added", id="m40")),

@@ -172,3 +172,25 @@ def test_an_open_roll_uses_another_seed_than_a_sealed_one_in_the_same_action(tab
     attack = gm.action(player.do(**strike(target="shade", modifier=20)))
     seeds = {e["purpose"]: e["seed"] for e in attack["events"] if e["type"] == "dice_rolled"}
     assert seeds == {"strike": "table", "damage": "gm"}
+
+
+def test_revealing_a_combatant_opens_its_undone_actions_and_their_corrections_too(table):
+    gm, player = table
+    gm.add("ghost", "cyno", weapons=["club"], visibility="hidden")
+    attack = gm.do(**strike("ghost", "knight"))
+    undo = gm.undo(attack)
+    assert player.action(attack)["sealed"] and player.action(undo)["sealed"]
+
+    gm.do("set_visibility", combatant="ghost", visibility="open")
+    assert player.action(attack)["events"] == attack["events"]
+    assert player.action(undo)["changed"] == [attack["number"]]
+
+
+def test_a_correction_tells_only_its_author_that_a_private_action_changed(table):
+    gm, player = table
+    other = gm.member("Second player", "player")
+    hit = gm.do("cyno.damage", target="knight", amount=1)
+    private = player.do(**strike(dice=HIT, visibility="private"))
+    undo = gm.undo(hit)
+    assert player.action(undo)["changed"] == [hit["number"], private["number"]]
+    assert other.action(undo)["changed"] == [hit["number"]]

@@ -174,5 +174,6 @@ def _audience_of(disputed: Story, today: State) -> Context:
         names={key: own.names.get(key, key) for key in own.named},
         veils=veils,
         concerns=(disputed.action.number, disputed.action.author),
-        arrivals={c.id: c.arrived for c in bearers if isinstance(c, Combatant) and c.arrived},
+        arrivals={key: own.arrivals[key] for key in veils if key in own.arrivals}
+        | {c.id: c.arrived for c in bearers if isinstance(c, Combatant) and c.arrived},
     )

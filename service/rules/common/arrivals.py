@@ -114,7 +114,7 @@ def add_combatant(table: Table, command: AddCombatant[Any]) -> None:
             "arrived": table.number,
         }
         # Advice that `enlist` records quotes the numbers of someone who has no sheet yet.
-        with table.foreseeing(key, name, command.visibility):
+        with table.foreseeing(key, name, command.visibility, table.number):
             combatant = enlist(table, command.sheet, identity)
             table.record(CombatantAdded(**table.rewrite(key, "", combatant), group=group))
             table.ruleset.arrive(table, key)
