@@ -25,7 +25,7 @@ from tests.support.postgres import fetch_value
 from tests.support.process import ROLLBOOK, environment, server_process
 
 # Where a job is stopped: at a statement, or at the answer to a later one.
-REBUILD_POINTS = [(b'COPY "snapshots"',), (b'COPY "entities"',), (b'COPY "entities"', b"UPDATE 1")]
+REBUILD_POINTS = [(b'COPY "entities"', reply) for reply in (None, b"COPY ", b"UPDATE 1")]
 IMPORT_POINTS = [(b'COPY "actions"',), (b'COPY "events"',), *REBUILD_POINTS]
 MIGRATION_POINTS = [(b"CREATE TABLE entities",), (b"INSERT INTO rollbook_schema",), (b"COMMIT;",)]
 
