@@ -1,6 +1,7 @@
 """One process that answers requests."""
 
 import asyncio
+import gc
 import multiprocessing
 import socket
 from collections.abc import Callable
@@ -20,6 +21,7 @@ GRACE_SECONDS = 10
 _STREAM_GRACE_SECONDS = 0.25
 # Longer than a proxy keeps an idle connection, so that it never sends on one that is closing.
 _KEEP_ALIVE_SECONDS = 130
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class Worker(uvicorn.Server):
         except SystemExit:
             raise Failure("The server could not start. The log above says why.") from None
         if self.started:
+            # What start-up made lives for good. Left to the collector, it would be walked again
+            # and again, and each full walk would hold up every request.
+            gc.freeze()
+            gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
             self._on_ready()
 
     async def on_tick(self, counter: int) -> bool:
