@@ -13,7 +13,6 @@ from projections.entity import Combatant
 from service.api.call import Call
 from service.api.problems import Problem
 from service.api.routing import PREFIX, Handle, Method, Route, route
-from service.errors import Refusal
 from service.web import sheets, wording
 from service.web.assets import STATIC
 from service.web.browser import BrowserCall
@@ -40,7 +39,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters |= wording.FILTERS
-_templates.tests["open"] = lambda combatant: isinstance(combatant, Combatant)  # type: ignore[assignment]
+_templates.tests["open"] = lambda combatant: isinstance(combatant, Combatant)
 _templates.globals |= {
     "static": STATIC,
     "carried": sheets.carried,
@@ -59,16 +58,8 @@ def page(path: str, method: Method = "GET") -> Callable[[Show], Route]:
 
 
 def for_browsers(plain: Route) -> Route:
-    """A person who followed a link is refused with a page, and a script with a problem."""
-
     async def handle(call: Call) -> Response[Any]:
-        try:
-            response = await plain.handle(call)
-        except Refusal as refusal:
-            if "text/html" not in call.request.headers.get("accept", ""):
-                raise
-            campaign = call.request.path_params.get("campaign")
-            response = render("refused.html", refusal.status, refusal=refusal, campaign=campaign)
+        response = await plain.handle(call)
         response.headers.update(_HEADERS)
         return response
 

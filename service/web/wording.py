@@ -5,7 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from projections.campaign import Member
 from projections.events.common import count
+from service.ledger.members import MemberView
 
 _WORDS = {
     word: word.upper()
@@ -24,11 +26,11 @@ _LABELS = {
     "add_combatant:visibility": "Players see",
     "set_visibility:visibility": "Players see",
     "bookmark:action": "At action",
-    "undo:action": "Only action",
     "undo:round": "Everything since round",
     "undo:since": "Everything since action",
     "chiliad.damage:to": "Taken from",
     "chiliad.eject:by": "How",
+    "campaign:name": "Campaign name",
     "discord:after": "Also post everything after action",
     "discord:url": "Webhook URL",
     "hours": "Hours the link stays open",
@@ -135,7 +137,7 @@ _PURPOSES = {
 def words(name: object) -> str:
     """`left_arm` is “Left arm”, and `stomp_sr` is “Stomp SR”."""
     first, *rest = re.split(r"[_\-.]", str(name))
-    start = _WORDS.get(first, first[:1].upper() + first[1:])
+    start = _WORDS.get(first, sentence_case(first))
     return " ".join([start, *(_WORDS.get(word, word) for word in rest)])
 
 
@@ -206,6 +208,15 @@ def _nested(value: Any) -> str:
     return f"({told(value)})" if isinstance(value, dict) else told(value)
 
 
+def seat(member: Member | MemberView) -> str:
+    role = words(member.role)
+    return role if member.name == role else f"{member.name} ({role})"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def clock(minutes: int) -> str:
     days, minutes = divmod(minutes, 24 * 60)
     return f"Day {days + 1:,}, {minutes // 60:02}:{minutes % 60:02}"
@@ -213,5 +224,16 @@ def clock(minutes: int) -> str:
 
 FILTERS: dict[str, Any] = {
     function.__name__: function
-    for function in (words, label, choice, field_name, roll_name, told, particulars, clock)
+    for function in (
+        words,
+        label,
+        choice,
+        field_name,
+        roll_name,
+        told,
+        particulars,
+        clock,
+        seat,
+        sentence_case,
+    )
 } | {"command_title": title, "counted": count}

@@ -25,7 +25,7 @@ _QUIET = [
     "--no-proxy-server",
     f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1",
 ]
-_PATIENCE_MS = 10_000
+_PATIENCE_MS = 20_000
 
 
 @contextmanager

@@ -20,7 +20,7 @@ def test_the_printed_link_leads_to_a_cyno_fight_with_real_dice(tab):
     gm = tab()
     page = gm.page
     page.goto(f"/admin#{ADMIN_TOKEN}")
-    page.get_by_label("Name", exact=True).fill("The toll bridge")
+    page.get_by_label("Campaign name").fill("The toll bridge")
     assert ADMIN_TOKEN not in page.url
     page.get_by_label("Cyno's Role-Play").check()
     gm.press("Start the campaign")
@@ -62,7 +62,13 @@ def test_the_printed_link_leads_to_a_cyno_fight_with_real_dice(tab):
 def test_a_fading_suns_duel_fits_a_phone(server, tab):
     api = server.campaign("fading_suns")
     gm = tab(viewport=PHONE, scheme="dark").sit(api)
-    add(gm, "Baron", **{"Energy shield": "Duelling", "Weapon": "Rapier"})
+    gm.open("+ Combatant")
+    gm.fill({"Name": "Baron", "Armor": "Chain", "Energy shield": "Duelling", "Weapon": "Rapier"})
+    gm.press("Add")
+    expect(gm.dialog.locator("[data-key=energy_shield] .error")).to_contain_text("cannot be worn")
+    gm.expect_failed_requests("409")
+    gm.submit("Override the rule")
+    expect(gm.card("baron")).to_contain_text("duelling shield")
     gm.open("+ Combatant")
     gm.fill({"Name": "Guard", "Armor": "Chain", "Weapon": "Write my own…"})
     gm.fill({"Name": "Halberd", "Dice": 6, "Goal": 12, "Slash": True})
@@ -123,3 +129,11 @@ def test_a_mechs_area_calls_the_shot_and_the_keyboard_is_enough(server, tab):
     gm.open("More for Scout", "Repair")
     gm.submit("Repair")
     expect(gm.card("scout")).not_to_contain_text("Blown off")
+
+    api.do("set_house_rule", rule="diving_blow", value=True)
+    api.add("diver", "chiliad", weapons=["rifle"])
+    gm.aim("Diver", "Scout")
+    gm.dialog.get_by_text("More options").click()
+    gm.fill({"Diving blow": True, "Real dice": False})
+    gm.submit("Go")
+    assert "diving blow" in api.log()[-1]["summary"]

@@ -48,7 +48,7 @@ def test_every_command_has_a_form_with_every_one_of_its_fields(server, visitor, 
     for name, shape in COMMAND_TYPES.items():
         if "." in name and not name.startswith(f"{ruleset}."):
             continue
-        known = {"action": 2} if name == "amend" else {"combatant": SHEETS[ruleset][0]["kind"]}
+        known = {"action": 2, "combatant": SHEETS[ruleset][0]["kind"]}
         wanted = {field.name for field in msgspec.structs.fields(shape)} - UNASKED
         assert wanted <= keys_in(form(client, gm, type=name, **known)), name
 

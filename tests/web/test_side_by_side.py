@@ -130,3 +130,12 @@ def test_the_page_says_when_it_is_offline_and_catches_up_by_itself(server, tab):
         expect(gm.page.locator("#connection")).to_have_text("Live")
         gm.page.close()
     gm.complaints = [said for said in gm.complaints if "net::ERR_" not in said]
+
+
+def test_a_member_who_is_removed_loses_the_table_at_once(server, tab):
+    api = duel(server)
+    player = api.member("Player", "player")
+    watching = tab().sit(player)
+    api.request("DELETE", f"/members/{player.id}").raise_for_status()
+    expect(watching.page.get_by_role("heading", name="Not signed in")).to_be_visible()
+    watching.expect_failed_requests("401")

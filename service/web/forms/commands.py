@@ -58,7 +58,7 @@ class Draft:
 
     def sheet(self, *keys: str) -> Combatant | None:
         """The first combatant chosen under these fields, if its numbers can be seen."""
-        chosen = next((found.value for key in keys if (found := self.form.child(key))), None)
+        chosen = next((field.value for key in keys if (field := self.form.child(key))), None)
         found = self.scene.combatants.get(chosen) if isinstance(chosen, str) else None
         return found if isinstance(found, Combatant) else None
 
@@ -112,6 +112,8 @@ def _fit(made: Draft, field: Field) -> None:
         field.offer([Option("The GMs"), *(Option(each.name, each.id) for each in players)])
     elif key == "weapon":
         _offer_weapons(field, made.sheet("attacker", "combatant"), made.given.get("last_weapon"))
+    elif key == "diving_blow":
+        field.replaces, field.hint = "weapon", "In place of the weapon"
     elif key == "system":
         systems = {each.id: each.name for each in sheets.carried(target, "systems")}
         field.offer([Option("Any"), *(Option(name, key) for key, name in systems.items())])

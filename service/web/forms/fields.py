@@ -50,6 +50,8 @@ class Field:
     nullable: bool = False
     # Other fields' choices follow from this one. It lists those whose answers it voids.
     resets: Sequence[str] | None = None
+    # For a flag: the field that is not sent while it is ticked.
+    replaces: str = ""
     # Only what the user changes is sent, on top of `value`: field by field, or in whole parts.
     patch: Literal["", "deep", "shallow"] = ""
 
@@ -177,7 +179,7 @@ class Builder:
 
     def _stock(self, shelf: str) -> list[Option]:
         return [
-            Option(item.name[:1].upper() + item.name[1:], item.name)
+            Option(wording.sentence_case(item.name), item.name)
             for item in self.catalogue
             if item.shelf == shelf
         ]

@@ -111,6 +111,10 @@ def _set_house_rule(made: Draft) -> None:
     field.label = "In force" if field.widget == "flag" else wording.words(rule.name)
     if field.widget == "list":
         field.widget = "table"
+    if "value" in made.given and made.given["value"] is None:
+        # The command being amended restored the default, which is not the same as copying it.
+        options = [Option("The game's default", chosen=True), Option("My own…", variant=field)]
+        made["value"] = Field("choice", "value", "Set it to", options=options, nullable=True)
 
 
 def _offer_shelves(made: Draft, resets: tuple[str, ...]) -> Any:
@@ -156,14 +160,17 @@ def _start_encounter(made: Draft) -> None:
         )
         for each in sorted(combatants, key=lambda each: (not each.owner, each.name.casefold()))
     ]
+    made["sides"].options.sort(key=lambda option: [*given, option.value].index(option.value))
     made.form.children.sort(key=lambda child: child.key != "name")
 
 
 def _undo(made: Draft) -> None:
     """One of its four ways to say what, if the page has not said already."""
     ways = ("action", "actions", "since", "round")
-    for key in ways if made.given.keys() & set(ways) else ():
+    for key in ways if made.given.keys() & set(ways) else ("action",):
         made[key].widget, made[key].value = "fixed", made.given.get(key)
+    made["actions"].hint = "Either of the above, or a list by number."
+    made.form.children.sort(key=lambda child: (child.key not in ways, child.key == "actions"))
     _correction(made)
 
 

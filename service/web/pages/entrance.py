@@ -73,7 +73,7 @@ async def admin(call: BrowserCall) -> Response[Any]:
         return render("admin_gate.html")
     listed = await directory.page(call.ledger, call.query(Listing).after, CAMPAIGNS_SHOWN)
     rulesets = call.ledger.games.rulesets
-    fields = fields_of(NewCampaign, ruleset=next(iter(rulesets)))
+    fields = fields_of(NewCampaign, "campaign", ruleset=next(iter(rulesets)))
     for field in fields.children:
         field.required = True
         if field.key == "ruleset":

@@ -13,7 +13,7 @@ export function showDialog(html) {
   const blank = [...dialog.querySelectorAll("[required]")].find(
     (field) => !field.value && field.offsetParent,
   );
-  (blank ?? dialog.querySelector("[type=submit], .body :is(a, button)") ?? dialog).focus();
+  (blank ?? dialog.querySelector("[type=submit]") ?? dialog.querySelector(".body button"))?.focus();
   return dialog.querySelector("form");
 }
 

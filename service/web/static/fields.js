@@ -77,6 +77,9 @@ const readers = {
       const found = value(child, walk, path ? `${path}.${key}` : key);
       if (found !== undefined) record[key] = found;
     }
+    for (const { dataset } of children(node)) {
+      if (dataset.replaces && record[dataset.key]) delete record[dataset.replaces];
+    }
     if (!atFirst.has(node)) return record;
     const deep = node.dataset.patch === "deep";
     const patch = overlay(parsed(node.dataset.value), changes(atFirst.get(node), record, deep), deep);

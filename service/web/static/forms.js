@@ -34,6 +34,15 @@ export function showError(form, node, message, ...more) {
   note.scrollIntoView({ block: "nearest" });
 }
 
+function overrideButton(form, select) {
+  const button = element("button", { type: "button", className: "small" }, "Override the rule");
+  button.addEventListener("click", () => {
+    select.value = "true";
+    form.requestSubmit();
+  });
+  return button;
+}
+
 function explain(form, places, problem) {
   const node = locate(places, problem.field);
   const message = problem.detail.replace(`${problem.field}: `, "");
@@ -41,7 +50,10 @@ function explain(form, places, problem) {
     const place = [row && `Row ${row}`, column].filter(Boolean).join(", ");
     return element("li", {}, place ? `${place}: ${cause}` : cause);
   });
-  showError(form, node, message, ...(cells.length ? [element("ul", {}, ...cells)] : []));
+  const more = cells.length ? [element("ul", {}, ...cells)] : [];
+  const override = form.querySelector("[data-key=override] select");
+  if (problem.overridable && override) more.push(overrideButton(form, override));
+  showError(form, node, message, ...more);
 }
 
 const busy = new WeakSet();
