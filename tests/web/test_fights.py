@@ -62,6 +62,7 @@ def test_the_printed_link_leads_to_a_cyno_fight_with_real_dice(tab):
 def test_a_fading_suns_duel_fits_a_phone(server, tab):
     api = server.campaign("fading_suns")
     gm = tab(viewport=PHONE, scheme="dark").sit(api)
+    expect(gm.page.locator("html")).to_have_css("color-scheme", "dark")
     gm.open("+ Combatant")
     gm.fill({"Name": "Baron", "Armor": "Chain", "Energy shield": "Duelling", "Weapon": "Rapier"})
     gm.press("Add")

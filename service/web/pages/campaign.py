@@ -53,15 +53,12 @@ async def checkpoint(call: BrowserCall) -> Response[Any]:
     return render("forms/checkpoint.html", issued=issued)
 
 
-@page("/c/{campaign}/checkpoint/check")
-async def ask_to_check(call: BrowserCall) -> Response[Any]:
-    return Errand(
-        title="Check a checkpoint",
-        purpose="Paste one that somebody kept, to see whether the log before it is unchanged.",
-        button="Check",
-        url=(await Visit.of(call)).path,
-        fields=fields_of(KeptCheckpoint),
-    ).dialog()
+ask_to_check = Errand(
+    title="Check a checkpoint",
+    purpose="Paste one that somebody kept, to see whether the log before it is unchanged.",
+    button="Check",
+    fields=fields_of(KeptCheckpoint),
+).at("/c/{campaign}/checkpoint/check")
 
 
 @page("/c/{campaign}/checkpoint/check", "POST")
@@ -89,4 +86,4 @@ async def ask_to_connect(call: BrowserCall) -> Response[Any]:
         url=f"{(await Visit.of(call)).api}/discord",
         fields=fields_of(ConnectDiscord, "discord"),
         done="Connected to Discord.",
-    ).dialog()
+    ).dialog(call)

@@ -138,9 +138,8 @@ async def ask_to_recover(call: BrowserCall) -> Response[Any]:
         title="A new link for this GM",
         purpose="For a GM who is locked out. The campaign's log will say that the admin made it.",
         button="Make the link",
-        url=call.request.url.path,
         fields=fields_of(Reinvitation),
-    ).dialog()
+    ).dialog(call)
 
 
 @page(GM + "/invitation", "POST")

@@ -42,15 +42,12 @@ async def member_list(call: BrowserCall) -> Response[Any]:
     return visit.render("members.html", members=await members.everyone(call.ledger, call.caller))
 
 
-@page("/c/{campaign}/invitation")
-async def ask_to_invite(call: BrowserCall) -> Response[Any]:
-    return Errand(
-        title="Invite someone",
-        purpose="They get a link that signs them in once. There are no passwords.",
-        button="Make the link",
-        url=(await Visit.of(call)).path,
-        fields=fields_of(NewInvitation, role="player"),
-    ).dialog()
+ask_to_invite = Errand(
+    title="Invite someone",
+    purpose="They get a link that signs them in once. There are no passwords.",
+    button="Make the link",
+    fields=fields_of(NewInvitation, role="player"),
+).at("/c/{campaign}/invitation")
 
 
 @page("/c/{campaign}/invitation", "POST")
@@ -67,9 +64,8 @@ async def ask_to_invite_again(call: BrowserCall) -> Response[Any]:
         title=f"A new link for {_name(visit)}",
         purpose="It takes the place of any earlier link. If a phone was lost, sign them out too.",
         button="Make the link",
-        url=visit.path,
         fields=fields_of(Reinvitation),
-    ).dialog()
+    ).dialog(call)
 
 
 @page(MEMBER + "/invitation", "POST")
@@ -98,7 +94,7 @@ async def ask_to_change(call: BrowserCall) -> Response[Any]:
         url=f"{visit.api}/members/{member.id}",
         fields=fields_of(NewMember, name=member.name, role=member.role),
         done="Saved.",
-    ).dialog()
+    ).dialog(call)
 
 
 @page(MEMBER + "/removal")
@@ -111,18 +107,15 @@ async def ask_to_remove(call: BrowserCall) -> Response[Any]:
         method="DELETE",
         url=f"{visit.api}/members/{call.path('member')}",
         done=f"{_name(visit)} is no longer a member.",
-    ).dialog()
+    ).dialog(call)
 
 
-@page("/c/{campaign}/bot")
-async def ask_to_add_bot(call: BrowserCall) -> Response[Any]:
-    return Errand(
-        title="Add a program",
-        purpose="A bot or a script is a member too. It gets a token in place of a link.",
-        button="Make the token",
-        url=(await Visit.of(call)).path,
-        fields=fields_of(NewMember, role="spectator"),
-    ).dialog()
+ask_to_add_bot = Errand(
+    title="Add a program",
+    purpose="A bot or a script is a member too. It gets a token in place of a link.",
+    button="Make the token",
+    fields=fields_of(NewMember, role="spectator"),
+).at("/c/{campaign}/bot")
 
 
 @page("/c/{campaign}/bot", "POST")
@@ -138,8 +131,7 @@ async def ask_to_replace_token(call: BrowserCall) -> Response[Any]:
         title=f"A new token for {_name(visit)}?",
         purpose="This is for programs. It ends all of this member's tokens, links and sign-ins.",
         button="Replace the token",
-        url=visit.path,
-    ).dialog()
+    ).dialog(call)
 
 
 @page(MEMBER + "/token", "POST")
@@ -148,14 +140,11 @@ async def replace_token(call: BrowserCall) -> Response[Any]:
     return _token_dialog(call, admission)
 
 
-@page("/c/{campaign}/sign-out")
-async def ask_to_sign_out(call: BrowserCall) -> Response[Any]:
-    return Errand(
-        title="Sign out of this browser?",
-        purpose="To come back you will need a new link: from a GM, another device, or the admin.",
-        button="Sign out",
-        url=(await Visit.of(call)).path,
-    ).dialog()
+ask_to_sign_out = Errand(
+    title="Sign out of this browser?",
+    purpose="To come back you will need a new link: from a GM, another device, or the admin.",
+    button="Sign out",
+).at("/c/{campaign}/sign-out")
 
 
 @page("/c/{campaign}/sign-out", "POST")

@@ -38,7 +38,8 @@ function choose(more) {
 }
 
 on("sent", "form", (_form, { detail: command }) => {
-  if (command.attacker && command.weapon) sessionStorage.setItem(habit(command.attacker), command.weapon);
+  if (command.attacker && command.weapon)
+    sessionStorage.setItem(habit(command.attacker), command.weapon);
 });
 
 onPress("[data-attacker]", async (button) => {
@@ -50,7 +51,9 @@ onPress("[data-attacker]", async (button) => {
   else announce("There is nobody to attack yet.");
 });
 
-onPress("[data-target]", ({ dataset }) => choose({ target: dataset.target, called_shot: dataset.area }));
+onPress("[data-target]", ({ dataset }) =>
+  choose({ target: dataset.target, called_shot: dataset.area }),
+);
 
 // An SVG area is not a real button.
 on("keydown", "g[data-target]", (area, event) => {

@@ -11,7 +11,8 @@ const REAL_DICE = `rollbook.real-dice.${document.body.dataset.campaign}`;
 
 const prefersRealDice = () => localStorage.getItem(REAL_DICE) === "yes";
 // Only where the switch can be seen, so that nobody is asked for dice and cannot say no.
-const usesRealDice = (where) => prefersRealDice() && where.querySelector("[data-real-dice]") !== null;
+const usesRealDice = (where) =>
+  prefersRealDice() && where.querySelector("[data-real-dice]") !== null;
 
 export function recallRealDice() {
   for (const box of document.querySelectorAll("[data-real-dice]")) box.checked = prefersRealDice();
@@ -47,7 +48,10 @@ async function askFor(form, { needs, summary }) {
   const fresh = fromHtml(await request("GET", `${PAGES}/roll?${query}`)).firstElementChild;
   const first = fresh.querySelector("input");
   asked.querySelector(".so-far")?.remove();
-  if (summary) fresh.querySelector(".boxes").prepend(element("p", { className: "so-far" }, `So far: ${summary}`));
+  if (summary)
+    fresh
+      .querySelector(".boxes")
+      .prepend(element("p", { className: "so-far" }, `So far: ${summary}`));
   if (roll) roll.append(...fresh.querySelectorAll(".boxes"));
   else asked.append(fresh);
   form.querySelector("[data-rest]").hidden = false;

@@ -42,7 +42,8 @@ onSubmit("form[data-correction]", async (form, correction) => {
   const seen = shown.get(form);
   if (seen?.of !== essence(correction)) {
     await preview(form, correction);
-    if (!form.dataset.correction) form.querySelector("[data-preview]").scrollIntoView({ block: "nearest" });
+    if (!form.dataset.correction)
+      form.querySelector("[data-preview]").scrollIntoView({ block: "nearest" });
     return;
   }
   const action = await commit(form, correction, seen);
@@ -72,7 +73,9 @@ on("change", "[data-insert]", (select) =>
     if (!value) return;
     const row = list.querySelector(":scope > template").content.firstElementChild.cloneNode(true);
     row.querySelector("legend").textContent = text;
-    row.querySelector("fieldset").append(await commandFields({ type: value }, select.form.dataset.about));
+    row
+      .querySelector("fieldset")
+      .append(await commandFields({ type: value }, select.form.dataset.about));
     list.querySelector("[data-rows]").append(row);
     select.value = "";
     noteFirstValues(row);

@@ -47,7 +47,11 @@ const readers = {
   choice(node, walk, path) {
     const option = control(node).selectedOptions[0];
     if (!option?.dataset.variant) return parsed(option?.value);
-    return value(children(node).find((child) => !child.parentElement.hidden), walk, path);
+    return value(
+      children(node).find((child) => !child.parentElement.hidden),
+      walk,
+      path,
+    );
   },
 
   sides(node, walk) {
@@ -82,8 +86,13 @@ const readers = {
     }
     if (!atFirst.has(node)) return record;
     const deep = node.dataset.patch === "deep";
-    const patch = overlay(parsed(node.dataset.value), changes(atFirst.get(node), record, deep), deep);
-    if (walk.strict && !deep && !Object.keys(patch).length) throw new Mistake(null, "Nothing is changed yet.");
+    const patch = overlay(
+      parsed(node.dataset.value),
+      changes(atFirst.get(node), record, deep),
+      deep,
+    );
+    if (walk.strict && !deep && !Object.keys(patch).length)
+      throw new Mistake(null, "Nothing is changed yet.");
     return patch;
   },
 };

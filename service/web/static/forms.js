@@ -93,7 +93,9 @@ export function finish(form) {
 onSubmit("form[data-url]", async (form, body) => {
   const { method = "POST", url, done } = form.dataset;
   // A dialog that confirms a trial sends the file that the trial was made with.
-  const picker = (document.getElementById(form.dataset.fileOf) ?? form).querySelector("[type=file]");
+  const picker = (document.getElementById(form.dataset.fileOf) ?? form).querySelector(
+    "[type=file]",
+  );
   const file = picker?.files[0];
   if (picker && !file) throw new Mistake(picker.closest(".field"), "Choose a file first.");
   const what = [url, body, file?.name, file?.lastModified];

@@ -19,10 +19,3 @@ on("formdata", "form[method=get]", (form, { formData }) => {
     formData.set("time_zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
   }
 });
-
-on("click", "[data-theme-switch]", () => {
-  const dark = getComputedStyle(document.documentElement).colorScheme === "dark";
-  const theme = dark ? "light" : "dark";
-  document.documentElement.dataset.theme = theme;
-  localStorage.setItem("rollbook.theme", theme);
-});

@@ -51,7 +51,11 @@ onPress("[data-rederive]", async (button) => {
   );
   const lines = proof.rolls.map(async (roll) => {
     const part = proof.parts.findIndex((each) => each.audience === roll.part);
-    const [className, said] = await check(roll, proof.parts[part], before.proof.next_commitments[part]);
+    const [className, said] = await check(
+      roll,
+      proof.parts[part],
+      before.proof.next_commitments[part],
+    );
     return element("p", { className }, said);
   });
   results.replaceChildren(...(await Promise.all(lines)));

@@ -61,6 +61,9 @@ export async function once(what, send) {
 
 export function act(command, { rolls = false, headers = {} } = {}) {
   return once(command, (key, nonce) =>
-    request("POST", `${API}/actions`, rolls ? { ...command, nonce } : command, { ...headers, ...key }),
+    request("POST", `${API}/actions`, rolls ? { ...command, nonce } : command, {
+      ...headers,
+      ...key,
+    }),
   );
 }
