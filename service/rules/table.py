@@ -72,7 +72,7 @@ class Table(Screen):
         if self._is_old(detail):
             return
         if not (override := self.command.override):
-            raise Conflict(detail, field=field)
+            raise Conflict(detail, field=field, overridable=True)
         self.record(Overridden(refusal=detail, reason="" if override is True else override))
 
     def advise(self, advice: str) -> None:

@@ -5,7 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from projections.action import BLOCK
 from service.store.database import Connection
 
-_MERGE = "ON CONFLICT (campaign, term, block) DO UPDATE SET bits = postings.bits | excluded.bits"
+_MERGE = """
+ON CONFLICT (campaign, term, block) DO UPDATE SET bits = postings.bits | excluded.bits
+WHERE excluded.bits & ~postings.bits <> 0
+"""
 
 _FILE_BLOCKS = f"""
 INSERT INTO postings (campaign, term, block, bits)

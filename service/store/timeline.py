@@ -12,45 +12,46 @@ from service.store import postings
 from service.store.appending import body_of
 from service.store.database import Connection
 
-_SNAPSHOT = """(
-    SELECT body FROM snapshots s
-    WHERE s.campaign = $1 AND s.ruled = $2 AND s.key = wanted.key AND s.block < $3
-    ORDER BY s.block DESC LIMIT 1
-)"""
-
-_OF_KEYS = f"SELECT key, {_SNAPSHOT} FROM unnest($4::text[]) AS wanted (key)"
+_GIVEN = "SELECT key FROM unnest($5::text[]) AS key"
 
 # Whatever rests today has done so since its last change at the latest.
-_IN_PLAY = f"""
-SELECT key, {_SNAPSHOT} FROM entities wanted
-WHERE campaign = $1 AND first <= $4 AND (in_play OR last > $4)
+_IN_PLAY = "SELECT key FROM entities WHERE campaign = $1 AND first <= $4 AND (in_play OR last > $4)"
+
+_CHANGES_SEEN = f"""
+SELECT number, position, subject, body FROM events
+WHERE campaign = $1 AND number BETWEEN $3 * {BLOCK} AND $4
+    AND subject IS NOT NULL AND revises IS NULL
 """
 
-_CHANGES_SEEN = """
-SELECT body FROM events
-WHERE campaign = $1 AND number BETWEEN $2 AND $3 AND subject = ANY($4) AND revises IS NULL
-ORDER BY number, position
-"""
-
-_CHANGES_RULED = """
+_CHANGES_RULED = f"""
 WITH latest AS MATERIALIZED (
     SELECT DISTINCT ON (action) * FROM revisions
-    WHERE campaign = $1 AND action BETWEEN $2 AND $3
+    WHERE campaign = $1 AND action BETWEEN $3 * {BLOCK} AND $4
     ORDER BY action, correction DESC
 )
-SELECT body FROM (
-    SELECT number, position, body FROM events
-    WHERE campaign = $1 AND number BETWEEN $2 AND $3 AND subject = ANY($4) AND revises IS NULL
-        AND number <> ALL(ARRAY(SELECT action FROM latest))
-    UNION ALL
-    SELECT r.action, e.position, e.body FROM latest r, LATERAL (
-        SELECT position, body FROM events
-        WHERE campaign = $1 AND number = r.correction AND position BETWEEN r.first AND r.last
-            AND subject = ANY($4)
-        OFFSET 0
-    ) e
-) changes
-ORDER BY number, position
+{_CHANGES_SEEN} AND number <> ALL(ARRAY(SELECT action FROM latest))
+UNION ALL
+SELECT r.action, e.* FROM latest r, LATERAL (
+    SELECT position, subject, body FROM events
+    WHERE campaign = $1 AND number = r.correction AND position BETWEEN r.first AND r.last
+    OFFSET 0
+) e
+"""
+
+# One round trip, since a replay asks once for every action that it reaches.
+_AT = """
+WITH wanted AS MATERIALIZED ({wanted})
+SELECT ARRAY(
+    SELECT (key, (
+        SELECT body FROM snapshots s
+        WHERE s.campaign = $1 AND s.ruled = $2 AND s.key = wanted.key AND s.block < $3
+        ORDER BY s.block DESC LIMIT 1
+    )) FROM wanted
+), ARRAY(
+    SELECT body FROM ({changes}) changes
+    WHERE subject = ANY(ARRAY(SELECT key FROM wanted))
+    ORDER BY number, position
+)
 """
 
 # At the end of a block that is also the end of the log, the two readings are the same.
@@ -110,12 +111,16 @@ async def entities_at(
     ruled: bool,
 ) -> dict[str, Entity | None]:
     """Just after an action. With no keys: at least everything that was then in play."""
-    block = (number + 1) // BLOCK
-    statement, wanted = (_IN_PLAY, number) if keys is None else (_OF_KEYS, [*keys])
-    rows = await connection.fetch(statement, campaign, ruled, block, wanted)
-    found = {key: vocabulary.entity(body) or blank(key) for key, body in rows}
-    statement = _CHANGES_RULED if ruled else _CHANGES_SEEN
-    for (body,) in await connection.fetch(statement, campaign, block * BLOCK, number, [*found]):
+    statement = _AT.format(
+        wanted=_IN_PLAY if keys is None else _GIVEN,
+        changes=_CHANGES_RULED if ruled else _CHANGES_SEEN,
+    )
+    given = () if keys is None else ([*keys],)
+    ((snapshots, changes),) = await connection.fetch(
+        statement, campaign, ruled, (number + 1) // BLOCK, number, *given
+    )
+    found = {key: vocabulary.entity(body) or blank(key) for key, body in snapshots}
+    for body in changes:
         change = vocabulary.event(body)
         if isinstance(change, Change) and not (ruled and isinstance(change, Corrected)):
             found[change.subject] = vocabulary.evolve(found[change.subject], change)
