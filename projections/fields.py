@@ -44,7 +44,10 @@ def write(node: Any, field: str, value: object) -> Any:
     if isinstance(node, dict):
         if value is None:
             return {key: item for key, item in node.items() if key != step}
-        return {**node, step: value}
+        if step in node:
+            return {**node, step: value}
+        # In order of key, so that equal mappings also iterate alike, however they came about.
+        return dict(sorted({**node, step: value}.items()))
     return type(node)(value if item is child else item for item in node)
 
 

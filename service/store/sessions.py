@@ -107,14 +107,20 @@ async def open_session(
             await session.execute(_SETTLE + _AWAIT_STANDBY)
             if session.unconfirmed:
                 raise ConnectionError("the standby has not confirmed the latest commits")
-            if first:
-                await first(session)
+            await (first or _learn_types)(session)
         except BaseException:
             session.terminate()
             raise
         return session
 
     return await _first_to_answer(url, attempt)
+
+
+async def _learn_types(session: Session) -> None:
+    """asyncpg looks up each new array type with a slow query. This makes it one, and early."""
+    await session.fetchval(
+        "SELECT ARRAY[ROW(1)], NULL::smallint[], NULL::integer[], NULL::boolean[], NULL::bytea[]"
+    )
 
 
 def one_url_per_host(url: str) -> list[str]:

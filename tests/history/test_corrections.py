@@ -280,3 +280,14 @@ def test_a_rebuild_calls_no_rule_and_rolls_no_die(server, monkeypatch):
     monkeypatch.setattr(cup, "server_faces", forbidden)
     gm.post("/rebuild")
     assert gm.state() == live
+
+
+def test_a_correction_stores_the_same_bytes_as_a_rebuild(server):
+    gm = duel(server)
+    gm.add("squire", "cyno")
+    gm.do("start_encounter", sides={"All": ["squire", "raider", "knight"]})
+    gm.undo(gm.do("leave_encounter", combatant="squire"))
+    stored = f"SELECT array_agg(body ORDER BY key) FROM entities WHERE campaign = '{gm.campaign}'"
+    live = server.sql(stored)
+    gm.post("/rebuild")
+    assert server.sql(stored) == live
