@@ -138,3 +138,15 @@ def test_a_mechs_area_calls_the_shot_and_the_keyboard_is_enough(server, tab):
     gm.fill({"Diving blow": True, "Real dice": False})
     gm.submit("Go")
     assert "diving blow" in api.log()[-1]["summary"]
+
+
+def test_with_real_dice_a_new_round_asks_for_initiative(server, tab):
+    api = server.campaign("chiliad")
+    api.add("lynx", "chiliad")
+    api.do("start_encounter", sides={"Alone": ["lynx"]})
+    gm = tab().sit(api)
+    gm.page.get_by_label("Real dice").check()
+    gm.press("Next turn")
+    gm.throw("initiative:lynx", 0)
+    expect(gm.page.locator("#scene")).to_contain_text("Round 2")
+    expect(gm.page.locator("[aria-current=step] .score")).to_have_text("10")

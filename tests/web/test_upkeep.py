@@ -125,3 +125,20 @@ def test_every_page_fits_a_phone_and_passes_axe(server, tab):
         gm.visit(path).check_access()
     gm.page.goto("/")
     gm.check_access()
+
+
+def test_a_preview_warns_of_what_it_voids_and_redo_brings_it_back(server, tab):
+    api = duel(server)
+    api.do(**strike(dice={"strike": [15], "damage": [2, 3]}))
+    gm = tab().sit(api)
+    gm.open("Undo action 2")
+    expect(gm.dialog).to_contain_text("1 later action will be voided")
+    gm.fill({"Reason": "There was no raider"})
+    gm.submit("Confirm")
+    expect(gm.entry(4)).to_contain_text("Voided")
+    expect(gm.card("raider")).to_have_count(0)
+    gm.open("Redo action 5")
+    expect(gm.button("Confirm")).to_be_visible()
+    gm.fill({"Reason": "There was after all"})
+    gm.submit("Confirm")
+    expect(gm.figure("knight", "DP")).to_have_text("13")
