@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -98,7 +99,10 @@ async def restore(site: Site, file: BinaryIO, replace: bool, dry_run: bool, as_j
 
 
 def _dated(place: Path, stem: str) -> Path:
-    return named(place, f"{stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}.backup")
+    """A name that is free, even for a second backup within the same second."""
+    dated = f"{stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    names = chain([f"{dated}.backup"], (f"{dated}-{copy}.backup" for copy in count(2)))
+    return named(place, next(name for name in names if not (place / name).exists()))
 
 
 def _campaigns(manifest: Manifest) -> str:
