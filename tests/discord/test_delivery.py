@@ -107,7 +107,7 @@ def test_a_ping_backticks_and_a_long_note_arrive_as_harmless_text_of_legal_lengt
     content = post.message["content"]
     assert (post.status, post.query) == (200, "wait=true")
     assert post.message["allowed_mentions"] == {"parse": []}
-    assert "> Note: @\u200beveryone \\<@\u200b&1\\> \\`\\`\\`py \\*\\*#99\\*\\* GM" in content
+    assert "> Note: @\u200beveryone \\<@\u200b\\&1\\> \\`\\`\\`py \\*\\*\\#99\\*\\* GM" in content
     assert not re.search(r"@everyone|@here|(?<!\\)`", content)
     assert content.endswith("…")
     assert 99 not in numbers(channel)
