@@ -1,9 +1,10 @@
 """An action, and the story of what corrections have made of it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from projections.context import Context
 from projections.events.base import Change, Event, Names
@@ -18,8 +19,7 @@ SERVER = "server"
 BLOCK = 32
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True):
     """One command and what came of it."""
 
     command: dict[str, Any]
@@ -46,8 +46,7 @@ class Step:
         return sentence(clauses, names.values())
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(Struct, frozen=True):
     number: int
     author: str
     time: datetime
@@ -57,8 +56,7 @@ class Action:
     step: Step
 
 
-@dataclass(frozen=True, slots=True)
-class Revision:
+class Revision(Struct, frozen=True):
     """A corrected correction has no steps of its own: only its status changes."""
 
     by: int
@@ -72,8 +70,7 @@ class Revision:
         return (change for step in self.steps for change in step.changes)
 
 
-@dataclass(frozen=True, slots=True)
-class Story:
+class Story(Struct, frozen=True):
     action: Action
     revisions: tuple[Revision, ...] = ()
 

@@ -1,9 +1,8 @@
 """The stored form of an action: a public header and three parts, as the bytes that are hashed."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec import UNSET, Struct
@@ -39,13 +38,12 @@ class PartHead(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=T
 read_head = msgspec.json.Decoder(PartHead).decode
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True, gc=False):
     part: int
     body: bytes
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True):
     number: int
     author: str
     time: datetime

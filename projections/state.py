@@ -1,8 +1,9 @@
 """A campaign's entities at one moment."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import TypeVar
+
+from msgspec import Struct
 
 from projections.campaign import (
     BOOKMARKS,
@@ -46,14 +47,13 @@ class NotLoaded(Exception):
         self.key = key
 
 
-@dataclass(frozen=True, slots=True)
-class State:
+class State(Struct, frozen=True):
     """Everything in play, and the keys of what rests.
 
     A replay sets `partial`: it loads only what it needs, so a missing key proves nothing.
     """
 
-    entities: Mapping[str, Entity | None] = field(default_factory=dict)
+    entities: Mapping[str, Entity | None] = {}
     resting: frozenset[str] = frozenset()
     partial: bool = False
 

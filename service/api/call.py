@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 import msgspec
 from litestar import Request, Response
-from litestar.exceptions import InternalServerException
 
 from service.api.limits import AdminGate
 from service.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unreadable
@@ -27,8 +26,9 @@ _KEY = re.compile(r"[\x20-\x7e]{1,200}")
 class Call:
     def __init__(self, request: Request[Any, Any, Any]) -> None:
         self.request = request
-        self.ledger: Ledger = request.app.state.ledger
-        self.settings: ServerSettings = request.app.state.settings
+        shared = request.app.state
+        self.ledger: Ledger = shared["ledger"]
+        self.settings: ServerSettings = shared["settings"]
 
     @property
     def following(self) -> Following:
@@ -92,16 +92,17 @@ class Call:
             raise invalid(error) from None
 
     async def chunks(self, most_bytes: int) -> AsyncIterator[bytes]:
-        too_large = TooLarge(f"The body is over {most_bytes:,} bytes.")
-        if (self.request.content_length or 0) > most_bytes:
-            raise too_large
-        try:
-            async for chunk in self.request.stream():
-                if (most_bytes := most_bytes - len(chunk)) < 0:
-                    raise too_large
-                yield chunk
-        except InternalServerException:
-            raise Unreadable("The connection closed before the body was complete.") from None
+        announced, received = self.request.content_length or 0, 0
+        while announced <= most_bytes:
+            message = await self.request.receive()
+            if message["type"] != "http.request":
+                raise Unreadable("The connection closed before the body was complete.")
+            if (received := received + len(message["body"])) > most_bytes:
+                break
+            yield message["body"]
+            if not message.get("more_body"):
+                return
+        raise TooLarge(f"The body is over {most_bytes:,} bytes.")
 
     async def bytes(self, most_bytes: int = MOST_BODY_BYTES) -> bytes:
         return b"".join([chunk async for chunk in self.chunks(most_bytes)])

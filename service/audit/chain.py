@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
 
+from msgspec import to_builtins
+
 from projections.context import AUDIENCES
 from projections.entry import Entry
 
@@ -29,7 +31,9 @@ def part_digest(head: bytes, events: Iterable[bytes]) -> bytes:
 
 
 def stamp(time: datetime) -> str:
-    return time.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+    # msgspec is several times faster than `isoformat`, but leaves out a fraction of zero.
+    text: str = to_builtins(time.astimezone(UTC))
+    return text if time.microsecond else text.replace("Z", ".000000Z")
 
 
 def thirds(joined: bytes) -> list[bytes]:

@@ -1,8 +1,9 @@
 """A finished replay, as the action that records it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from projections import fields
 from projections.action import Revision, Step

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from projections.action import Action, Step
 from projections.campaign import Member
@@ -25,8 +27,7 @@ from service.store.heads import Head
 Changed = Mapping[str, Entity | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
+class Draft(Struct, frozen=True):
     action: Action
     addition: Addition
     # The head once it has committed.

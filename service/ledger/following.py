@@ -20,7 +20,7 @@ _HEALTH_CHECK_SECONDS = 5
 _RECONNECT_SECONDS = 0.5
 # Commits that notify share one lock in PostgreSQL. So play never notifies, and a busy process
 # announces whatever it committed in this time at once.
-_COALESCE_SECONDS = 0.005
+_COALESCE_SECONDS = 0.01
 
 logger = logging.getLogger("rollbook")
 

@@ -1,8 +1,9 @@
 """Who is asking, and the campaign as they find it."""
 
 import secrets
-from dataclasses import dataclass
 from hashlib import sha256
+
+from msgspec import Struct
 
 from projections.campaign import Member, member_key
 from service.errors import Forbidden, Unauthenticated
@@ -18,8 +19,7 @@ def digest_of(token: str) -> bytes:
     return sha256(token.encode(errors="replace")).digest()
 
 
-@dataclass(frozen=True, slots=True)
-class Caller:
+class Caller(Struct, frozen=True):
     """A claim that nobody has checked yet."""
 
     campaign: str
@@ -30,8 +30,7 @@ class Caller:
         return cls(campaign, digest_of(token))
 
 
-@dataclass(frozen=True, slots=True)
-class Seat:
+class Seat(Struct, frozen=True):
     head: Head
     member: Member
 

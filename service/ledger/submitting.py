@@ -1,9 +1,9 @@
 """Running a command."""
 
-from dataclasses import dataclass
 from hashlib import sha256
 
 import msgspec
+from msgspec import Struct
 
 from projections.action import Action, Story
 from projections.state import NotLoaded
@@ -27,8 +27,7 @@ from service.visibility.views import ActionView
 _canonical = msgspec.json.Encoder(order="deterministic").encode
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(Struct, frozen=True):
     caller: Caller
     command: Command
     retry: Retry | None
@@ -65,8 +64,6 @@ async def _in_one_trip(ledger: Ledger, request: Request, command: Play) -> Actio
     head = ledger.cache.head(caller.campaign)
     if head is None or request.if_match not in (None, head.version):
         return None
-    if timeline.fills_block(head.version + 1):
-        return None
     try:
         member = Seat.of(head, ledger.cache.member(caller.campaign, caller.token)).member
         step, changed = play(ledger.games, head, head.state, member, command)
@@ -74,9 +71,13 @@ async def _in_one_trip(ledger: Ledger, request: Request, command: Play) -> Actio
         view = show(Reader(member, made.head.state), Story(made.action), {})
     except (Refusal, NotLoaded):
         return None
-    async with ledger.database.connection() as connection:
+    database, number = ledger.database, made.head.version
+    closing = timeline.fills_block(number)
+    async with database.transaction() if closing else database.connection() as connection:
         if not await appending.append(connection, head, made.addition, caller.token, request.retry):
             return None
+        if closing:
+            await timeline.close_block(connection, head.campaign, number)
     ledger.committed(made.head)
     return view
 

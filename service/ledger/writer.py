@@ -1,8 +1,9 @@
 """Writing to one campaign inside a transaction, with its row locked."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from typing import Any, TypeVar
+
+from msgspec.structs import replace
 
 from projections.action import SERVER, Action, Step
 from projections.context import Context

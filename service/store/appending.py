@@ -1,11 +1,11 @@
 """The one statement that adds to the log."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import msgspec
 from asyncpg import UniqueViolationError
+from msgspec import Struct
 
 from projections.entity import Entity
 from projections.entry import Entry
@@ -23,8 +23,7 @@ class Retry(NamedTuple):
     digest: bytes
 
 
-@dataclass(frozen=True, slots=True)
-class Addition:
+class Addition(Struct, frozen=True):
     entry: Entry
     events: Sequence[Event]
     terms: list[str]

@@ -1,9 +1,10 @@
 """The head of a campaign, and the entities that go with it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from projections.entity import Entity
 from projections.fold import PROJECTION_VERSION
@@ -12,8 +13,7 @@ from projections.vocabulary import Vocabulary
 from service.store.database import Connection
 
 
-@dataclass(frozen=True, slots=True)
-class Head:
+class Head(Struct, frozen=True):
     """A campaign as of one action. It never changes, so a request can hold on to it."""
 
     campaign: str

@@ -1,10 +1,9 @@
 """One member's eyes. Today's visibility governs everything, the past included."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from projections.action import ADMIN, SERVER
@@ -42,8 +41,7 @@ def strictest(*veils: Veil) -> Veil:
     return max(veils, key=_STRICTNESS.__getitem__)
 
 
-@dataclass(frozen=True, slots=True)
-class Reader:
+class Reader(Struct, frozen=True):
     """Any method can raise NotLoaded, for a retired combatant whose visibility it needs."""
 
     member: Member

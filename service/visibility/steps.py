@@ -1,8 +1,9 @@
 """The filter, for one command and its events."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from projections.action import Step
 from projections.context import Context
@@ -17,8 +18,7 @@ _SHOWN_WHEN_CONCEALED = ("present", "name", "condition", "retired")
 _OUT_OF_SIGHT = "something happens out of sight"
 
 
-@dataclass(frozen=True, slots=True)
-class Lens:
+class Lens(Struct, frozen=True):
     reader: Reader
     number: int
     author: str

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,18 @@ def test_the_digest_vectors_hold(script):
     assert len(vectors) == 4
     for call, result in vectors:
         assert eval(call, ours).hex() == eval(call, script).hex() == result
+
+
+@pytest.mark.parametrize(
+    ("time", "text"),
+    [
+        ("2026-03-01T20:15:00+00:00", "2026-03-01T20:15:00.000000Z"),
+        ("2026-03-01T20:15:00.120000+00:00", "2026-03-01T20:15:00.120000Z"),
+        ("2026-03-01T00:15:00.000007+02:00", "2026-02-28T22:15:00.000007Z"),
+    ],
+)
+def test_a_time_is_hashed_in_utc_with_six_decimals(time, text):
+    assert chain.stamp(datetime.fromisoformat(time)) == text
 
 
 def test_the_face_vectors_hold(script):

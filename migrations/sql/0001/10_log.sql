@@ -18,7 +18,9 @@ CREATE TABLE campaigns (
 
 -- Changes on a failover, a point-in-time recovery or a restore from a dump. After any of those,
 -- the pending seeds may already have been shown by actions that were lost.
-CREATE FUNCTION rollbook_epoch() RETURNS text LANGUAGE plpgsql AS $$
+-- IMMUTABLE lets a prepared statement work it out once. That is safe in a statement on
+-- `campaigns`: a primary keeps its timeline until it stops, and a new table ends the plan.
+CREATE FUNCTION rollbook_epoch() RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     RETURN (pg_control_system()).system_identifier
         || '/' || left(pg_walfile_name(pg_current_wal_lsn()), 8)

@@ -1,10 +1,10 @@
 """Playing a whole log again, to see that each action is what its command and its dice give."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from projections.action import Action, Step
 from projections.entity import Entity

@@ -2,11 +2,11 @@
 
 from array import array
 from collections import defaultdict
-from dataclasses import replace
 from functools import lru_cache
 from typing import IO
 
 import msgspec
+from msgspec.structs import replace
 
 from projections.action import Action, Revision, Story
 from projections.entry import revisions_in

@@ -1,8 +1,10 @@
 """Playing a roster's rows on a state in memory, to learn all that is wrong with them at once."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
+
+from msgspec.structs import replace
 
 from projections.action import Step
 from projections.campaign import Member
