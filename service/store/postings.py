@@ -13,10 +13,11 @@ WHERE excluded.bits & ~postings.bits <> 0
 _FILE_BLOCKS = f"""
 INSERT INTO postings (campaign, term, block, bits)
 SELECT $1, term COLLATE "C", number / {BLOCK}, bit_or(1::bigint << (number % {BLOCK}))
-FROM actions, unnest(terms) AS term
-WHERE campaign = $1 AND number >= $2 * {BLOCK} AND number < ($3 + 1) * {BLOCK}
+FROM (
+    SELECT number, unnest(terms) AS term FROM actions
+    WHERE campaign = $1 AND number >= $2 * {BLOCK} AND number < ($3 + 1) * {BLOCK}
+) AS filed
 GROUP BY 2, 3
-{_MERGE}
 """
 
 _FILE = f"""
@@ -37,7 +38,12 @@ WHERE campaign = $1 AND number >= greatest($3, $4 / {BLOCK} * {BLOCK}) AND term 
 """
 
 
-async def file_blocks(connection: Connection, campaign: str, first: int, last: int) -> None:
+async def file_block(connection: Connection, campaign: str, block: int) -> None:
+    """A correction may have filed some of its actions already."""
+    await connection.execute(_FILE_BLOCKS + _MERGE, campaign, block, block)
+
+
+async def file_cleared_blocks(connection: Connection, campaign: str, first: int, last: int) -> None:
     await connection.execute(_FILE_BLOCKS, campaign, first, last)
 
 

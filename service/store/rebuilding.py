@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 
 from projections.action import BLOCK
 from projections.entity import Entity
@@ -18,13 +18,15 @@ from service.store.database import Connection
 # Called with how many actions are done, and how many there are.
 Progress = Callable[[int, int], None]
 
-# Small enough that other campaigns' requests get their turn in between.
-_BLOCKS_AT_ONCE = 8
+# A key, a block, and the entity at its end as seen and as ruled.
+_Snapshot = tuple[str, int, bytes | None, bytes | None]
+
+_AT_ONCE = 16 * BLOCK
 
 _CHANGES = """
-SELECT number, array_agg(body ORDER BY position) FROM events
+SELECT number, body FROM events
 WHERE campaign = $1 AND number BETWEEN $2 AND $3 AND subject IS NOT NULL
-GROUP BY number
+ORDER BY number, position
 """
 
 _CHANGES_OF_ONE = """
@@ -90,27 +92,24 @@ async def rebuild(
         for action, own in revisions.terms_in(number, events).items():
             terms[action] |= own
 
+    def report(done: int) -> None:
+        if progress:
+            progress(done, version)
+
     fold = Fold(vocabulary, revised, strict=strict)
     # A writer may close the open block at any moment, so its rows wait for the lock.
     closed = (version + 1) // BLOCK
-    for first in range(0, closed, _BLOCKS_AT_ONCE):
-        blocks = range(first, min(first + _BLOCKS_AT_ONCE, closed))
-        if first == 0:
-            await _clear(connection, campaign, 0, closed)
-        await _fold_blocks(connection, vocabulary, campaign, fold, blocks, version)
-        if progress:
-            progress(blocks.stop * BLOCK - 1, version)
+    await _clear(connection, campaign, 0, closed)
+    await _fold(connection, vocabulary, campaign, fold, range(closed * BLOCK), report)
 
     await heads.lock(connection, campaign)
     version = await version_of(connection, campaign)
     await _clear(connection, campaign, closed, 2**31 - 1)
-    blocks = range(closed, version // BLOCK + 1)
-    await _fold_blocks(connection, vocabulary, campaign, fold, blocks, version)
+    await _fold(connection, vocabulary, campaign, fold, range(closed * BLOCK, version + 1), report)
     fold.finish()
     await postings.file(connection, campaign, terms)
     await _store_entities(connection, campaign, fold)
-    if progress:
-        progress(version, version)
+    report(version)
     return version
 
 
@@ -124,40 +123,61 @@ async def _clear(connection: Connection, campaign: str, first: int, stop: int) -
         )
 
 
-async def _fold_blocks(
+async def _fold(
     connection: Connection,
     vocabulary: Vocabulary,
     campaign: str,
     fold: Fold,
-    blocks: range,
-    version: int,
+    numbers: range,
+    progress: Callable[[int], None],
 ) -> None:
-    numbers = range(max(blocks.start * BLOCK, 1), min(blocks.stop * BLOCK, version + 1))
-    rows = await connection.fetch(_CHANGES, campaign, numbers.start, numbers.stop - 1)
-    # PostgreSQL files these blocks on its own core while this process folds them.
-    last_full = numbers.stop // BLOCK - 1
-    filing = asyncio.create_task(
-        postings.file_blocks(connection, campaign, blocks.start, last_full)
-    )
-    try:
-        await asyncio.sleep(0)
-        snapshots = [*_snapshots(vocabulary, fold, numbers, {row[0]: row[1] for row in rows})]
-    finally:
-        await filing
-    if snapshots:
-        await connection.execute(_ADD_SNAPSHOTS, campaign, *zip(*snapshots, strict=True))
+    """While this process folds a batch, PostgreSQL stores the last one and reads the next."""
+
+    async def store(snapshots: Sequence[_Snapshot]) -> None:
+        if snapshots:
+            await connection.execute(_ADD_SNAPSHOTS, campaign, *zip(*snapshots, strict=True))
+
+    async def read(batch: range) -> Mapping[int, list[bytes]]:
+        bodies = defaultdict(list)
+        if batch:
+            full = batch.start // BLOCK, batch.stop // BLOCK - 1
+            await postings.file_cleared_blocks(connection, campaign, *full)
+            for number, body in await connection.fetch(_CHANGES, campaign, batch[0], batch[-1]):
+                bodies[number].append(body)
+        return bodies
+
+    async def exchange(snapshots: Sequence[_Snapshot], batch: range) -> Mapping[int, list[bytes]]:
+        await store(snapshots)
+        return await read(batch)
+
+    snapshots: list[_Snapshot] = []
+    bodies = await read(numbers[:_AT_ONCE])
+    while batch := numbers[:_AT_ONCE]:
+        numbers = numbers[_AT_ONCE:]
+        exchanging = asyncio.create_task(exchange(snapshots, numbers[:_AT_ONCE]))
+        try:
+            snapshots = await _snapshots(vocabulary, fold, batch, bodies)
+        finally:
+            bodies = await exchanging
+        progress(batch[-1])
+    await store(snapshots)
 
 
-def _snapshots(
+async def _snapshots(
     vocabulary: Vocabulary, fold: Fold, numbers: range, bodies: Mapping[int, Sequence[bytes]]
-) -> Iterator[tuple[str, int, bytes | None, bytes | None]]:
+) -> list[_Snapshot]:
+    snapshots = []
     for number in numbers:
         events = map(vocabulary.event, bodies.get(number, ()))
         fold.add(number, [event for event in events if isinstance(event, Change)])
         if number % BLOCK == BLOCK - 1:
             for key, seen, ruled in fold.close_block():
                 body = body_of(seen)
-                yield key, number // BLOCK, body, body if ruled is seen else body_of(ruled)
+                own = body if ruled is seen else body_of(ruled)
+                snapshots.append((key, number // BLOCK, body, own))
+            # Other campaigns' requests get their turn.
+            await asyncio.sleep(0)
+    return snapshots
 
 
 async def _store_entities(connection: Connection, campaign: str, fold: Fold) -> None:

@@ -85,7 +85,7 @@ def fills_block(number: int) -> bool:
 async def close_block(connection: Connection, campaign: str, number: int) -> None:
     """In the transaction of the block's last action."""
     await connection.execute(_SNAPSHOT_BLOCK, campaign, number // BLOCK)
-    await postings.file_blocks(connection, campaign, number // BLOCK, number // BLOCK)
+    await postings.file_block(connection, campaign, number // BLOCK)
 
 
 async def correct_snapshots(
