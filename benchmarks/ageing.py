@@ -6,7 +6,7 @@ import time
 
 from benchmarks.load import connected, elapsed_ms
 from benchmarks.rig import ATTACK_BODY, Rig, report
-from benchmarks.seeding import EARLY_ACTION, REACHED, seeded
+from benchmarks.seeding import EARLY_ACTIONS, REACHED, seeded
 
 _SAMPLES = 300
 _READS = {
@@ -50,14 +50,16 @@ async def measure(rig: Rig) -> None:
             )
 
         undos = []
-        undo = {"type": "undo", "action": EARLY_ACTION, "reason": "Benchmark"}
-        for _ in range(5):
+        for action in EARLY_ACTIONS:
+            undo = {"type": "undo", "action": action, "reason": "Benchmark"}
             began = time.perf_counter()
             made = await client.do(old.table, undo)
             undos.append((time.perf_counter() - began) * 1_000)
             assert len(made["changed"]) == 1 + REACHED
             await client.do(old.table, {**undo, "action": made["number"]})
-        beside_an_attack(f"Undo of action 5, reaching {REACHED} others", statistics.median(undos))
+        beside_an_attack(
+            f"Undo of an early action that reaches {REACHED}", statistics.median(undos)
+        )
 
     firsts = []
     for _ in range(3):

@@ -30,16 +30,18 @@ class Seeded:
     actions: int
 
 
-# After the campaign's creation and three arrivals. The squire is hit 20 times more, spread evenly
-# over the whole log.
-EARLY_ACTION = 5
+_SQUIRES = [f"squire-{number}" for number in range(1, 6)]
+# The first hit on each squire, after the campaign's creation and the arrivals. Each is hit 20 times
+# more, spread evenly over the whole log.
+EARLY_ACTIONS = range(9, 14)
 
 
 def _commands(events: int) -> Iterator[dict[str, Any]]:
     rng = random.Random(events)
-    for name in ("Raider", "Knight", "Squire"):
+    for name in ("Raider", "Knight", *_SQUIRES):
         yield {"type": "add_combatant", "name": name, "sheet": KNIGHT}
-    yield {**ATTACK, "target": "squire"}
+    for squire in _SQUIRES:
+        yield {**ATTACK, "target": squire}
     guards = events // _EVENTS_A_RETIREMENT
     attacks = -(-(events - 2 * guards) // (_EVENTS_AN_ATTACK * guards))
     every = guards * attacks // REACHED
@@ -48,7 +50,9 @@ def _commands(events: int) -> Iterator[dict[str, Any]]:
         yield {"type": "add_combatant", "id": key, "name": "Guard", "sheet": KNIGHT}
         for attack in range(attacks):
             count = guard * attacks + attack + 1
-            target = "squire" if count % every == 0 else rng.choice((key, key, "knight"))
+            target = rng.choice((key, key, "knight"))
+            if (to_go := -count % every) < len(_SQUIRES):
+                target = _SQUIRES[to_go]
             note = {"note": "The drawbridge falls"} if count % 7 == 0 else {}
             yield {**ATTACK, "target": target, **note}
         yield {"type": "retire", "combatant": key}

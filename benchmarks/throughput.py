@@ -7,7 +7,7 @@ from benchmarks.load import Client, Table, connected, rate
 from benchmarks.rig import ATTACK_BODY, Rig, new_campaign, new_duel, report
 
 CLIENTS = 16
-ROUNDS = 3
+ROUNDS = 5
 SECONDS = 3
 
 _SHOT = json.dumps({"type": "chiliad.attack", "attacker": "gunner", "target": "lynx"}).encode()
