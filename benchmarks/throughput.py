@@ -1,4 +1,4 @@
-"""Complete attacks a second, beside the two yardsticks."""
+"""Complete attacks a second, beside the yardsticks."""
 
 import json
 import statistics
@@ -26,6 +26,7 @@ async def measure(rig: Rig) -> None:
         rig.rollbook() as ours,
         rig.yardstick("eventsourcing") as package,
         rig.yardstick("bare") as bare,
+        rig.yardstick("notifying") as notifying,
     ):
         async with connected(ours.port) as client:
             duels = [await new_duel(client) for _ in range(CLIENTS)]
@@ -33,6 +34,7 @@ async def measure(rig: Rig) -> None:
         runs = {
             "package": (package.port, duels, ATTACK_BODY),
             "bare": (bare.port, duels, ATTACK_BODY),
+            "notifying": (notifying.port, duels, ATTACK_BODY),
             "spread": (ours.port, duels, ATTACK_BODY),
             "crowded": (ours.port, duels[:1] * CLIENTS, ATTACK_BODY),
             "chiliad": (ours.port, firefights, _SHOT),
@@ -46,6 +48,10 @@ async def measure(rig: Rig) -> None:
 
     report("`eventsourcing`, requests a second", f"{rates['package']:,.0f}")
     report("Bare handler, requests a second", f"{rates['bare']:,.0f}")
+    report(
+        "Bare handler with a NOTIFY in each commit",
+        f"{rates['notifying']:,.0f}: {rates['notifying'] / rates['bare']:.0%} of bare",
+    )
     for name, what in (("spread", "Attacks"), ("chiliad", "Chiliad attacks")):
         times = rates[name] / rates["package"]
         report(

@@ -1,4 +1,4 @@
-"""Two servers that store five events a request, with no rules, dice or authentication.
+"""Servers that store five events a request, with no rules, dice or authentication.
 
 `python -m benchmarks.yardsticks KIND DATABASE_URL PORT` serves one, as `rollbook serve` would.
 """
@@ -27,6 +27,9 @@ CREATE TABLE IF NOT EXISTS bare_events (
     PRIMARY KEY (campaign, position)
 )
 """
+
+_BARE = "INSERT INTO bare_events (campaign, body) SELECT $1, unnest($2::bytea[])"
+_NOTIFYING = f"WITH stored AS ({_BARE}) SELECT pg_notify('bare', $1)"
 
 
 class Fight(Aggregate):
@@ -76,7 +79,7 @@ def with_eventsourcing(database_url: str) -> Litestar:
     return Litestar([attack], openapi_config=None, logging_config=None)
 
 
-def bare(database_url: str) -> Litestar:
+def bare(database_url: str, statement: str = _BARE) -> Litestar:
     async def keep_session(connection: object) -> None:
         """asyncpg's own reset would add a round trip."""
 
@@ -90,14 +93,17 @@ def bare(database_url: str) -> Litestar:
     @post(PATH)
     async def attack(campaign: str, data: dict[str, Any], state: State) -> dict[str, int]:
         bodies = [msgspec.json.encode({**data, "amount": n}) for n in range(EVENTS_A_REQUEST)]
-        statement = "INSERT INTO bare_events (campaign, body) SELECT $1, unnest($2::bytea[])"
         await state.pool.execute(statement, campaign, bodies)
         return {"stored": len(bodies)}
 
     return Litestar([attack], lifespan=[pooled], openapi_config=None, logging_config=None)
 
 
+def notifying(database_url: str) -> Litestar:
+    return bare(database_url, _NOTIFYING)
+
+
 if __name__ == "__main__":
     kind, url, port = sys.argv[1:]
-    app = {"eventsourcing": with_eventsourcing, "bare": bare}[kind](url)
+    app = {"eventsourcing": with_eventsourcing, "bare": bare, "notifying": notifying}[kind](url)
     uvicorn.run(app, port=int(port), access_log=False, log_level="warning")
