@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from projections.entity import Veil
-from projections.events.common import Audience
+from projections.events.common.rolls import Audience
 
 Visibility = Literal["table", "private", "gm"]
 

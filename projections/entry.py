@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from projections.action import Action, Revision, Step
 from projections.context import AUDIENCES, Context
 from projections.events.base import Event
-from projections.events.common import Audience
+from projections.events.common.rolls import Audience
 from projections.events.corrections import ActionRevised, StepRecord
 from projections.vocabulary import Vocabulary
 

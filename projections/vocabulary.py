@@ -1,7 +1,9 @@
 """Reading stored events and entities, and the fold that turns the one into the other."""
 
 import functools
+import importlib
 import operator
+import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any
@@ -24,13 +26,20 @@ def events_in(*modules: ModuleType) -> tuple[type[Event], ...]:
     """Every event that the modules give a type name. One without is a base for others."""
     return tuple(
         member
-        for module in modules
+        for given in modules
+        for module in _with_contents(given)
         for member in vars(module).values()
         if isinstance(member, type)
         and issubclass(member, Event)
         and member.__module__ == module.__name__
         and type_of(member) != member.__name__
     )
+
+
+def _with_contents(module: ModuleType) -> list[ModuleType]:
+    """A package stands for the modules in it."""
+    found = pkgutil.iter_modules(getattr(module, "__path__", ()), f"{module.__name__}.")
+    return [module, *(importlib.import_module(inner.name) for inner in found)]
 
 
 def type_of(tagged: msgspec.Struct | type[msgspec.Struct]) -> str:

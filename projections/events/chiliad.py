@@ -10,7 +10,8 @@ from projections.chiliad.gear import Result
 from projections.chiliad.machines import AreaName, AreaStatus
 from projections.entity import Entity
 from projections.events.base import Change, Event, Listing, Names, Shift
-from projections.events.common import Hit, Miss, count, spoken
+from projections.events.common.blows import Hit, Miss
+from projections.events.wording import count, spoken
 
 # What a check is said to do when it passes, and when it fails.
 _CHECKS = {

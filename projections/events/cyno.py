@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from projections.events.base import Change, Event, Names, Shift
-from projections.events.common import Hit, Miss
+from projections.events.common.blows import Hit, Miss
 
 Penetration = Literal["total", "vibration", "none"]
 

@@ -2,7 +2,7 @@
 
 from projections.campaign import Bookmark, Member, Role, Settings
 from projections.events.base import Change, Event, Names, Rewrite
-from projections.events.common import spoken
+from projections.events.wording import spoken
 
 
 def _title(role: Role) -> str:

@@ -4,7 +4,8 @@ from typing import ClassVar, Literal
 
 from projections.entity import Condition
 from projections.events.base import Change, Event, Names, Shift
-from projections.events.common import Hit, Miss, count
+from projections.events.common.blows import Hit, Miss
+from projections.events.wording import count
 from projections.fading_suns.armor import DamageType
 
 GoalResult = Literal["critical", "success", "failure", "fumble"]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from projections.context import AUDIENCES
 from projections.events.base import Event
-from projections.events.common import DiceRolled
+from projections.events.common.rolls import DiceRolled
 from projections.events.desk import Reseeded
 from service.audit.chain import commitment
 from service.audit.opened import Opened

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from projections.events.common import count
+from projections.events.wording import count
 
 
 class Unsound(Exception):

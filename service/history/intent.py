@@ -6,7 +6,7 @@ from typing import Any
 
 from projections.action import Revision, Step, Story
 from projections.context import Context
-from projections.events.common import Audience, DiceRolled
+from projections.events.common.rolls import Audience, DiceRolled
 from projections.fields import as_json
 from service.history.plan import PENDING, Order
 

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from projections.action import Revision, Step
 from projections.events.base import Event, Listing, Shift
-from projections.events.common import CombatantAdded, ConditionChanged
+from projections.events.common.combatants import CombatantAdded, ConditionChanged
 from projections.events.corrections import Status
 from projections.events.wording import change_in_words, listed
 from service.rules.settling import leaves

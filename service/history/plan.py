@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from projections.action import Revision, Story
 from projections.encounter import ENCOUNTER, Encounter
-from projections.events.common import RoundBegan
+from projections.events.common.encounters import RoundBegan
 from projections.events.corrections import ActionRevised, CorrectionMade, Later, Undone
 from projections.state import State
 from service.errors import Conflict, Invalid, Unknown

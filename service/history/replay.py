@@ -11,7 +11,7 @@ from projections.action import BLOCK, Revision, Step, Story
 from projections.context import Context, rolled_for
 from projections.entity import Combatant, Entity
 from projections.events.base import Change
-from projections.events.common import CameToNothing
+from projections.events.common.remarks import CameToNothing
 from projections.events.corrections import Cause
 from projections.state import ROSTER, NotLoaded, State
 from service.dice.cup import Cup

@@ -7,7 +7,8 @@ from msgspec import Struct
 from projections.action import Story
 from projections.campaign import HouseRule, rule_key
 from projections.events.base import Names
-from projections.events.common import DiceRolled, Overridden
+from projections.events.common.remarks import Overridden
+from projections.events.common.rolls import DiceRolled
 from projections.events.corrections import Cause, Status
 from projections.fields import as_json
 from projections.state import State

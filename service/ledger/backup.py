@@ -7,7 +7,7 @@ from typing import IO, BinaryIO
 
 import msgspec
 
-from projections.events.common import count
+from projections.events.wording import count
 from service.errors import Conflict, Unreadable
 from service.ledger import campaigns
 from service.ledger.ledger import Ledger

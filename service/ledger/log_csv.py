@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 from datetime import tzinfo
 from itertools import islice
 
-from projections.events.common import DiceRolled
+from projections.events.common.rolls import DiceRolled
 from projections.terms import text_of
 from service.ledger.ledger import Ledger
 from service.ledger.periods import dated

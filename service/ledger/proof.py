@@ -7,7 +7,7 @@ from msgspec import Struct
 from projections.action import Story
 from projections.context import AUDIENCES
 from projections.entry import Entry
-from projections.events.common import Audience
+from projections.events.common.rolls import Audience
 from projections.events.desk import Reseeded
 from service.audit import chain
 from service.dice.faces import server_faces

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from projections.action import Step, Story
-from projections.events.common import DiceRolled
+from projections.events.common.rolls import DiceRolled
 from service.visibility.actions import lens_on
 from service.visibility.reader import Reader
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from projections import dice_statistics
 from projections.action import Story
 from projections.dice_statistics import Verdict
-from projections.events.common import DiceRolled, ExpressionRolled
+from projections.events.common.rolls import DiceRolled, ExpressionRolled
 from service.ledger.ledger import Ledger
 from service.ledger.periods import Period, dated
 from service.ledger.rolls import casts_seen, written

@@ -4,7 +4,8 @@ from projections.campaign import SETTINGS, Member, Settings
 from projections.context import rolled_for
 from projections.encounter import ENCOUNTER, Encounter
 from projections.entity import Combatant
-from projections.events.common import CameToNothing, DiceRolled
+from projections.events.common.remarks import CameToNothing
+from projections.events.common.rolls import DiceRolled
 from projections.state import State
 from projections.vocabulary import type_of
 from service.dice.cup import MOST_DICE

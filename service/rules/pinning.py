@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from projections.context import Context
 from projections.entity import Combatant
 from projections.events.base import Change, Event
-from projections.events.common import CombatantAdded, TurnChange
+from projections.events.common.combatants import CombatantAdded
+from projections.events.common.encounters import TurnChange
 from projections.fields import NoSuchField
 from service.errors import Conflict, Unknown
 from service.rules.settling import settle

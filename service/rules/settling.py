@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from projections import fields
 from projections.entity import Combatant
-from projections.events.common import PoolTrimmed
+from projections.events.common.combatants import PoolTrimmed
 from service.rules.table import Table
 
 

@@ -11,14 +11,9 @@ from projections import fields
 from projections.campaign import Member
 from projections.entity import Combatant, Condition, Entity, is_combatant
 from projections.events.base import Change, Event
-from projections.events.common import (
-    Adjusted,
-    Advised,
-    Audience,
-    ConditionChanged,
-    DiceRolled,
-    Overridden,
-)
+from projections.events.common.combatants import Adjusted, ConditionChanged
+from projections.events.common.remarks import Advised, Overridden
+from projections.events.common.rolls import Audience, DiceRolled
 from projections.state import State
 from projections.vocabulary import Vocabulary
 from service.dice.cup import MOST_DICE, Cup

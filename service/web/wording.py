@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from projections.campaign import Member
-from projections.events.common import count
+from projections.events.wording import count
 from service.ledger.members import MemberView
 
 _WORDS = {

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projections.events.common import DiceRolled
+from projections.events.common.rolls import DiceRolled
 from service.ledger.discord.wording import MOST_CHARACTERS, length, plain, told
 from service.visibility.views import ActionView
 

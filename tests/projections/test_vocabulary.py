@@ -3,7 +3,7 @@ import pytest
 
 from projections.campaign import Clock
 from projections.events.base import Event
-from projections.events.common import Adjusted
+from projections.events.common.combatants import Adjusted
 from projections.vocabulary import Vocabulary
 
 

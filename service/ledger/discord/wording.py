@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from projections.events.common import DiceRolled, spoken
+from projections.events.common.rolls import DiceRolled
+from projections.events.wording import spoken
 from service.ledger.markdown import escape, one_line
 from service.visibility.views import ActionView
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from projections.action import Step
 from projections.campaign import Member
 from projections.entity import Combatant
-from projections.events.common import CombatantAdded
+from projections.events.common.combatants import CombatantAdded
 from projections.state import NotLoaded
 from service.errors import Invalid, Refusal
 from service.ledger.drafts import lay_table, step_on

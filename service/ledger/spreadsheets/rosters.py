@@ -7,7 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from projections.action import Step
-from projections.events.common import Advised, CombatantAdded
+from projections.events.common.combatants import CombatantAdded
+from projections.events.common.remarks import Advised
 from service.errors import Invalid, TooLarge
 from service.ledger.drafts import play
 from service.ledger.ledger import Ledger

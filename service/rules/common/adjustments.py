@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from projections import fields
 from projections.entity import Combatant
-from projections.events.common import Adjusted
+from projections.events.common.combatants import Adjusted
 from service.errors import Invalid
 from service.rules.command import CombatantCommand, Name, Reason
 from service.rules.common.sheets import as_if_unhurt

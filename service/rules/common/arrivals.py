@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from projections.campaign import Member, member_key
 from projections.entity import Combatant, Veil, is_combatant
-from projections.events.common import (
+from projections.events.common.combatants import (
     CombatantAdded,
     OwnerChanged,
     RetirementChanged,

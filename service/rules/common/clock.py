@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from projections.campaign import CLOCK
-from projections.events.common import TimeAdvanced
+from projections.events.common.world import TimeAdvanced
 from service.rules.command import GameCommand
 from service.rules.table import Table
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from projections.encounter import ENCOUNTER, Encounter, Fighter
 from projections.entity import Combatant
-from projections.events.common import (
+from projections.events.common.encounters import (
     UNNAMED_ENCOUNTER,
     EncounterEnded,
     EncounterStarted,

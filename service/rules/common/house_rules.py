@@ -3,7 +3,7 @@
 from typing import Any
 
 from projections.campaign import GEAR, Gear, rule_key
-from projections.events.common import CatalogueChanged, HouseRuleChanged
+from projections.events.common.world import CatalogueChanged, HouseRuleChanged
 from service.errors import Invalid, Unknown
 from service.rules.catalogue import Shelf, label_of
 from service.rules.command import GameCommand, Name

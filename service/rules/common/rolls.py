@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from projections.events.common import ExpressionRolled
+from projections.events.common.rolls import ExpressionRolled
 from service.dice.notation import parse
 from service.rules.command import GameCommand, Notation, Slug
 from service.rules.reading import under

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from projections import fields
 from projections.entity import Combatant
-from projections.events.common import GearChanged, SheetEdited
+from projections.events.common.combatants import GearChanged, SheetEdited
 from projections.vocabulary import union_of
 from service.errors import Invalid
 from service.rules.command import CombatantCommand, Name, Sheet

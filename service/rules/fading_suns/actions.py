@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from projections.events.common import count
 from projections.events.fading_suns import (
     ActionsDeclared,
     FadingSunsActionsReset,
     FadingSunsActionTaken,
     WeaponReadied,
 )
+from projections.events.wording import count
 from projections.fading_suns.character import MOST_ACTIONS, FadingSunsCharacter, FadingSunsWeapon
 from service.errors import Conflict, Invalid
 from service.rules.command import Name, OwnCommand

@@ -4,7 +4,7 @@ from typing import Annotated, get_args
 
 from msgspec import Meta
 
-from projections.events.common import spoken
+from projections.events.wording import spoken
 from projections.fading_suns.armor import ArmorType, DamageType
 from projections.fading_suns.character import Category, Skill
 from projections.fading_suns.shield import EnergyShieldType, HandShieldType

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from msgspec.structs import asdict, replace
 
 from projections.entity import Record
-from projections.events.common import spoken
+from projections.events.wording import spoken
 from projections.fading_suns.armor import ArmorType, FadingSunsArmor
 from projections.fading_suns.shield import (
     RATING_OVER_HITS,

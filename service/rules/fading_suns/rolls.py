@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from projections.events.common import count
 from projections.events.fading_suns import GoalResult
+from projections.events.wording import count
 from service.rules.fading_suns.defence import Defence
 from service.rules.fading_suns.house_rules import EFFECT_DIE, VICTORY_STEP
 from service.rules.table import Table

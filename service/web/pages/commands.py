@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from litestar import Response
 from msgspec import Meta, Struct
 
-from projections.events.common import DiceRolled
+from projections.events.common.rolls import DiceRolled
 from service.errors import Forbidden, Invalid
 from service.ledger import previewing, reading, rulebook
 from service.ledger.commands import ANY_COMMAND

@@ -1,0 +1,1 @@
+"""Events of play that every game shares."""

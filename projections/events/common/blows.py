@@ -1,0 +1,29 @@
+"""What every game's hits and misses have in common."""
+
+from typing import ClassVar
+
+from projections.events.base import Event, Names
+
+
+class Blow(Event, frozen=True, kw_only=True):
+    attacker: str
+    target: str
+    weapon: str
+
+    verb: ClassVar[str]
+
+    def phrase(self, names: Names) -> str:
+        return f"{self.glimpse(names)} with the {self.weapon}"
+
+    def glimpse(self, names: Names) -> str:
+        return f"{names[self.attacker]} {self.verb} {names[self.target]}"
+
+
+class Hit(Blow, frozen=True, kw_only=True):
+    """Each game adds its own numbers, under its own type name."""
+
+    verb: ClassVar[str] = "hits"
+
+
+class Miss(Blow, frozen=True, kw_only=True):
+    verb: ClassVar[str] = "misses"

@@ -1,0 +1,123 @@
+"""A combatant's arrival, sheet, condition and standing at the table."""
+
+from typing import ClassVar, Self
+
+from msgspec.structs import replace
+
+from projections import fields
+from projections.entity import Condition, Entity, Veil
+from projections.events import wording
+from projections.events.base import Change, Names, Rewrite, Shift
+
+
+def _state(condition: str) -> str:
+    return {"active": "back in the fight", "coma": "in a coma"}.get(condition, condition)
+
+
+class CombatantAdded(Rewrite, frozen=True, kw_only=True, tag="combatant_added"):
+    # For one of several that arrive together: “Guard 1 to Guard 5”.
+    group: str = ""
+
+    def phrase(self, names: Names) -> str:
+        if self.group:
+            return f"{self.group} join the campaign"
+        return f"{names[self.subject]} joins the campaign"
+
+    def glimpse(self, names: Names) -> str:
+        return self.phrase(names)
+
+
+class ConditionChanged(Change, frozen=True, kw_only=True, tag="condition_changed"):
+    before: Condition
+    after: Condition
+
+    settled: ClassVar[bool] = True
+
+    def phrase(self, names: Names) -> str:
+        return f"{names[self.subject]} is {_state(self.after)}"
+
+
+class SheetEdited(Rewrite, frozen=True, kw_only=True, tag="sheet_edited"):
+    def phrase(self, names: Names) -> str | None:
+        # What is left in a pool follows its size, which has a clause of its own.
+        if self.field.endswith(".current"):
+            return None
+        return wording.change_in_words(names, self.subject, self.field, self.before, self.after)
+
+    def onto(self, entity: Entity | None) -> Self | None:
+        """An edit leaves damage as it is, so a number that damage lowers moves by as much."""
+        now = fields.as_json(fields.read(entity, self.field))
+        if entity is None or type(now) is not int or fields.bounds(entity, self.field)[1] is None:
+            return replace(self, before=now)
+        after = fields.clamp(entity, self.field, now + self.after - self.before)
+        return replace(self, before=now, after=after)
+
+
+class GearChanged(Rewrite, frozen=True, kw_only=True, tag="gear_changed"):
+    def phrase(self, names: Names) -> str:
+        name = names[self.subject]
+        if not self.after:
+            return f"{name} now has no {wording.spoken(self.field)}"
+        gear = self.after if isinstance(self.after, list) else [self.after]
+        return f"{name} now has {wording.listed(['the ' + item['name'] for item in gear])}"
+
+
+class Adjusted(Rewrite, frozen=True, kw_only=True, tag="adjusted"):
+    reason: str
+
+    def phrase(self, names: Names) -> str:
+        name, what = names[self.subject], wording.field_in_words(self.field)
+        if self.field == "condition":
+            return f"the GM rules that {name} is {_state(self.after)}"
+        if isinstance(self.after, bool):
+            return f"the GM turns “{what}” {'on' if self.after else 'off'} for {name}"
+        if isinstance(self.before, int):
+            return f"the GM changes {name}'s {what} from {self.before} to {self.after}"
+        now = wording.value_in_words(names, self.after)
+        return f"the GM changes {name}'s {what}{f' to {now}' if now else ''}"
+
+    def onto(self, entity: Entity | None) -> Self | None:
+        before, after = fields.as_json(fields.read(entity, self.field)), self.after
+        if entity is not None and type(after) is int:
+            after = fields.clamp(entity, self.field, after)
+        return replace(self, before=before, after=after)
+
+
+class PoolTrimmed(Shift, frozen=True, kw_only=True, tag="pool_trimmed"):
+    """A pool has shrunk below what was left in it."""
+
+    settled: ClassVar[bool] = True
+
+
+class OwnerChanged(Change, frozen=True, kw_only=True, tag="owner_changed"):
+    before: str | None
+    after: str | None
+
+    def phrase(self, names: Names) -> str:
+        return f"{names[self.subject]} {'changes hands' if self.after else 'returns to the GMs'}"
+
+    def glimpse(self, names: Names) -> str:
+        return self.phrase(names)
+
+
+class RetirementChanged(Change, frozen=True, kw_only=True, tag="retirement_changed"):
+    before: bool
+    after: bool
+
+    def phrase(self, names: Names) -> str:
+        return f"{names[self.subject]} {'retires' if self.after else 'returns to play'}"
+
+    def glimpse(self, names: Names) -> str:
+        return self.phrase(names)
+
+
+class VisibilityChanged(Change, frozen=True, kw_only=True, tag="visibility_changed"):
+    before: Veil
+    after: Veil
+
+    def phrase(self, names: Names) -> str:
+        state = "in plain view" if self.after == "open" else self.after
+        return f"{names[self.subject]} is now {state}"
+
+    def glimpse(self, names: Names) -> str:
+        return self.phrase(names)

@@ -1,0 +1,24 @@
+"""What the rules say about an action. None of these changes anything."""
+
+from projections.events.base import Event, Names
+
+
+class Overridden(Event, frozen=True, kw_only=True, tag="overridden"):
+    refusal: str
+    reason: str = ""
+
+    def phrase(self, names: Names) -> str:
+        return "the GM overrides a rule"
+
+
+class CameToNothing(Event, frozen=True, kw_only=True, tag="came_to_nothing"):
+    """A rule said no when it was too late to refuse. The dice stand and nothing changes."""
+
+    def phrase(self, names: Names) -> str:
+        return "it comes to nothing"
+
+
+class Advised(Event, frozen=True, kw_only=True, tag="advised"):
+    """A warning that refuses nothing."""
+
+    advice: str

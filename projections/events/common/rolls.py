@@ -1,0 +1,38 @@
+"""Dice, and whose seed they came from."""
+
+from typing import Literal
+
+from msgspec import UNSET, UnsetType
+
+from projections.events.base import Event, Names
+
+Audience = Literal["table", "author", "gm"]
+
+
+class DiceRolled(Event, frozen=True, kw_only=True, tag="dice_rolled"):
+    purpose: str
+    sides: int
+    faces: tuple[int, ...]
+    source: Literal["table", "server", "mixed"]
+    # Where the source is mixed: which of `faces` were typed in, counting from 0.
+    typed: tuple[int, ...] = ()
+    # The part whose seed gave the server's faces, and the first face's index in its purpose.
+    seed: Audience
+    index: int
+    combatant: str | None = None
+    # Only where it is not the command's own: for a command that an amend inserted.
+    nonce: str | UnsetType = UNSET
+
+    def from_table(self, position: int) -> bool:
+        return self.source == "table" or position in self.typed
+
+
+class ExpressionRolled(Event, frozen=True, kw_only=True, tag="expression_rolled"):
+    expression: str
+    total: int
+    combatant: str | None = None
+
+    def phrase(self, names: Names) -> str:
+        if self.combatant is None:
+            return f"a roll of {self.expression} gives {self.total}"
+        return f"{names[self.combatant]} rolls {self.expression} for {self.total}"
