@@ -91,11 +91,17 @@ class Screen:
         found = self.the(key, Combatant)
         if key not in self._opened:
             if not self._may_read(found):
-                if self.cup.seeds is None:
-                    raise HiddenNumber
-                self.cup.lock()
+                self.look_behind()
             self._opened += (key,)
         return found
+
+    def look_behind(self) -> None:
+        """What follows may turn on a secret: a player's preview ends, and refusals are over."""
+        if self._player is None:
+            return
+        if self.cup.seeds is None:
+            raise HiddenNumber
+        self.cup.lock()
 
     def sheet(self, key: str, kind: type[C]) -> C:
         """The combatant as it stands now. Call it again after recording a change."""

@@ -97,6 +97,20 @@ def test_a_hidden_fighters_turn_does_not_show_in_a_players_turn_order(table):
     assert "ghost" not in str(ended).lower() and gm.state()["encounter"]["turn"] == "ghost"
 
 
+def test_a_preview_of_the_next_turn_is_the_same_with_or_without_a_hidden_fighter(server):
+    def probe(*lurkers):
+        gm = duel(server)
+        player = gm.member("Player", "player")
+        gm.do("change_owner", combatant="raider", owner=player.id)
+        gm.add("ghost", "cyno", visibility="hidden")
+        order = ("raider", *lurkers, "knight")
+        dice = {f"initiative:{key}": [20 - place] for place, key in enumerate(order)}
+        gm.do("start_encounter", sides={"Everyone": order}, dice=dice)
+        return player.preview(type="next_turn", round=1, combatant="raider")
+
+    assert probe() == probe("ghost")
+
+
 def test_todays_visibility_governs_the_past_both_ways(table):
     gm, player = table
     attack = gm.do(**strike("knight", "raider", dice={"strike": [2]}))

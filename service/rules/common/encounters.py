@@ -123,7 +123,10 @@ def next_turn(table: Table, command: NextTurn) -> None:
             f"It is not {whose} turn in round {command.round}: "
             "that turn has already been ended, or has not begun."
         )
-    _pass_turn(table, _end_turn(table))
+    waiting = _end_turn(table)
+    # Always, or a preview that stopped here would tell of a hidden fighter.
+    table.look_behind()
+    _pass_turn(table, waiting)
 
 
 def end_encounter(table: Table, command: EndEncounter) -> None:
