@@ -59,3 +59,7 @@ class TooFast(Refusal):
 
 class DatabaseAway(Refusal):
     status, title = 503, "The database is away"
+
+
+class DiskFull(Refusal):
+    status, title = 503, "A disk is full"

@@ -1,5 +1,6 @@
 """Errors as RFC 9457 problem documents."""
 
+import errno
 import logging
 from http import HTTPStatus
 from typing import Any
@@ -9,9 +10,11 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException
 from msgspec import Struct
 
-from service.errors import Refusal
+from service.errors import DiskFull, Refusal
 
 MEDIA_TYPE = "application/problem+json"
+
+_NO_ROOM = "The server has no room for its temporary files. Free some disk space, and try again."
 
 logger = logging.getLogger("rollbook")
 
@@ -42,6 +45,9 @@ def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[
     if isinstance(error, HTTPException) and error.status_code < 500:
         title = HTTPStatus(error.status_code).phrase
         return _document(error.status_code, title, error.detail, {}, error.headers or {})
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        logger.error(_NO_ROOM)
+        return problem(DiskFull(_NO_ROOM))
     logger.error("%s %s failed", request.method, request.scope.get("path_template"), exc_info=error)
     return _document(
         500, "Internal error", "Rollbook has a fault. The server's log has it.", {}, {}

@@ -32,6 +32,7 @@ _AWAY = (
     pg.InvalidSQLStatementNameError,
 )
 _TRY_AGAIN = "The database is not answering. Send it again, with the same Idempotency-Key."
+_DISK_FULL = "The database's disk is full. Free some space, and send it again."
 
 _AT_WORK = f"""
 SELECT application_name FROM pg_stat_activity
@@ -144,7 +145,8 @@ class Database:
             failed = isinstance(error, Exception) and not isinstance(error, Refusal)
             if failed or session.unconfirmed:
                 self._went_away(error or ConnectionError("the standby did not confirm a commit"))
-                raise DatabaseAway(_TRY_AGAIN) from error
+                full = isinstance(error, pg.DiskFullError)
+                raise DatabaseAway(_DISK_FULL if full else _TRY_AGAIN) from error
 
     async def _open(self) -> Session:
         if self._hanging:

@@ -1,13 +1,18 @@
 import asyncio
+from pathlib import Path
 
 import pytest
 
 from service.ledger import exporting, importing, verifying
+from service.ledger.archive import verifier
 from service.ledger.ledger import Ledger
 from service.store import rebuilding
 from service.store.database import Database
-from tests.support.archives import export, imported, parsed, verify
+from tests.support.archives import export, imported, parsed, send_import, verify
+from tests.support.client import expect
 from tests.support.games import duel, strike
+
+FULL_DISK = Path("/dev/full")
 
 
 async def in_pieces(data):
@@ -98,3 +103,10 @@ async def test_an_import_that_fails_at_the_very_end_leaves_nothing(database_url,
         async with database.connection() as connection:
             for table in ("campaigns", "actions", "events", "entities", "tokens"):
                 assert await connection.fetchval(f"SELECT count(*) FROM {table}") == 0
+
+
+@pytest.mark.skipif(not FULL_DISK.exists(), reason="Only Linux has a device that is always full.")
+@pytest.mark.parametrize("writer", [importing, verifier])
+def test_an_import_onto_a_full_disk_says_so(server, told, monkeypatch, writer):
+    monkeypatch.setattr(writer, "TemporaryFile", lambda: FULL_DISK.open("w+b", buffering=0))
+    assert "no room" in expect(send_import(server, told.whole), 503)["detail"]

@@ -166,3 +166,19 @@ async def test_a_host_that_is_silent_or_gone_is_passed_over(server, proxy, tmp_p
 )
 def test_a_url_is_split_into_its_hosts(url, each):
     assert one_url_per_host(url) == each
+
+
+def test_a_full_database_disk_is_named_and_play_goes_on_once_there_is_room(server):
+    gm = server.campaign("cyno")
+    server.sql(
+        "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END'"
+    )
+    server.sql(
+        "CREATE TRIGGER no_room BEFORE INSERT ON actions FOR EACH ROW"
+        f" WHEN (new.campaign = '{gm.campaign}') EXECUTE FUNCTION no_room()"
+    )
+    try:
+        assert "disk is full" in gm.do(**ROLL, headers=KEY, status=503)["detail"]
+    finally:
+        server.sql("DROP FUNCTION no_room CASCADE")
+    assert gm.do(**ROLL, headers=KEY)["number"] == 2
