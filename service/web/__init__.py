@@ -18,19 +18,22 @@ from service.web.pages import (
 )
 from service.web.rendering import for_browsers, with_pages
 
-__all__ = ["handlers", "with_pages"]
+__all__ = ["all_pages", "handlers", "with_pages"]
 
 _MODULES = (campaign, combatants, commands, entrance, history, members, reference, rules, table)
 
 
+def all_pages() -> list[Route]:
+    return [
+        each for module in _MODULES for each in vars(module).values() if isinstance(each, Route)
+    ]
+
+
 def handlers() -> list[ControllerRouterHandler]:
     """The pages, and a member's routes again under `/web`, where a cookie stands for the token."""
-    pages = (
-        each for module in _MODULES for each in vars(module).values() if isinstance(each, Route)
-    )
     routes = (route for route in all_routes() if route.access in ("member", "gm"))
     return [
         asset,
-        *(for_browsers(page).handler("", BrowserCall) for page in pages),
+        *(for_browsers(page).handler("", BrowserCall) for page in all_pages()),
         *(for_browsers(route).handler("/web", BrowserCall) for route in routes),
     ]

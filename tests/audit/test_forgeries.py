@@ -1,7 +1,10 @@
 """Logs whose hashes and signature are perfect, and whose content is not."""
 
+from dataclasses import replace
+
 import pytest
 
+from service.rules.registry import GAMES
 from tests.support.archives import export, forged, imported, send_import, verify
 from tests.support.client import expect
 
@@ -203,6 +206,23 @@ def test_other_rules_are_reported_as_not_checked_and_newer_ones_are_not_imported
     assert "Not checked: 2 outcomes of another version of the rules." in report.details
     problem = expect(send_import(server, data), 422)
     assert (problem["line"], "Upgrade" in problem["detail"]) == (8, True)
+
+
+def test_a_log_of_older_rules_is_imported_and_can_be_corrected(server, told, monkeypatch):
+    undo = {"type": "undo", "action": 7, "reason": "Wrong target", "void": True}
+    before_upgrade = imported(server, told.whole)
+    as_written = before_upgrade.state()
+    before_upgrade.do(**undo)
+
+    cyno = GAMES.rulesets["cyno"]
+    monkeypatch.setitem(GAMES.rulesets, "cyno", replace(cyno, version=cyno.version + 1))
+    gm = imported(server, told.whole)
+    assert gm.state() == as_written
+    gm.do(**undo)
+    assert gm.state() == before_upgrade.state() != as_written
+    report = gm.post("/verify")
+    checked = report["checked"]
+    assert (report["sound"], checked["outcomes"], checked["outcomes_not_checked"]) == (True, 1, 8)
 
 
 @pytest.mark.parametrize(

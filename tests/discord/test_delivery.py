@@ -9,6 +9,7 @@ import pytest
 from service.audit.checkpoint import read_checkpoint
 from service.ledger.discord import composing, courier
 from service.store.schema import migrate
+from service.web.browser import seat_cookie
 from tests.support.client import expect
 from tests.support.discord import PATIENCE_SECONDS, Reply, mock_discord
 from tests.support.postgres import fresh_database
@@ -209,6 +210,20 @@ def test_a_deleted_webhook_stops_delivery_and_a_new_one_carries_on(gm, channel, 
     assert put(gm, url=successor.url)["status"] == "delivering"
     caught_up(gm)
     assert (len(channel.posts), numbers(successor)) == (2, missed)
+
+
+def test_the_table_tells_a_gm_and_no_player_that_delivery_has_stopped(gm, channel):
+    def warns(member):
+        cookie = {"Cookie": f"{seat_cookie(gm.campaign)}={member.token}"}
+        page = gm.server.http.get(f"/c/{gm.campaign}", headers=cookie).raise_for_status()
+        return "deleted in Discord" in page.text
+
+    assert not warns(gm)
+    channel.replies.append(Reply(404, {"code": 10015, "message": "Unknown Webhook"}))
+    player = gm.member("Player", "player")
+    roll(gm)
+    status_once(gm, lambda status: status["status"] == "stopped")
+    assert (warns(gm), warns(player)) == (True, False)
 
 
 def test_a_gm_can_resume_after_a_message_that_discord_refuses(gm, channel):

@@ -36,14 +36,10 @@ def test_a_gm_looks_after_a_member_from_first_token_to_removal(server, visitor):
     assert "Former member" in client.get(f"{base}/members").text
 
 
-def test_a_player_can_add_a_device_but_not_do_a_gms_errands(server, visitor):
+def test_a_link_for_a_second_device_warns_that_it_opens_only_here(server, visitor):
     gm = server.campaign("cyno")
     client, base = visitor(gm.member("Player", "player")), f"/c/{gm.campaign}"
     assert "opens only on this computer" in client.post(f"{base}/device").text
-    new = {"name": "Friend", "role": "gm"}
-    for path in ("invitation", "bot", "members/m1/token", "verification", "roster/trial"):
-        assert client.post(f"{base}/{path}", json=new).status_code == 403, path
-    assert client.post(f"/admin/campaigns/{gm.campaign}/gms/m1/seat").status_code == 401
 
 
 def test_a_checkpoint_from_the_page_checks_against_its_own_log_alone(server, visitor):

@@ -123,8 +123,10 @@ def test_every_page_fits_a_phone_and_passes_axe(server, tab):
         *(f"/actions/{hit}", "/combatants/lynx", "/combatants/lynx/history?field=stamina.current"),
     ):
         gm.visit(path).check_access()
-    gm.page.goto("/")
-    gm.check_access()
+    invited = api.post("/invitations", {"name": "Player", "role": "player"}, 201)
+    for path in ("/", "/admin", invited["link"]):
+        gm.page.goto(path)
+        gm.check_access()
 
 
 def test_a_preview_warns_of_what_it_voids_and_redo_brings_it_back(server, tab):

@@ -6,8 +6,14 @@ from msgspec.structs import replace
 
 from projections import fields
 from projections.entity import Condition, Entity, Veil
-from projections.events import wording
 from projections.events.base import Change, Names, Rewrite, Shift
+from projections.events.wording import (
+    change_in_words,
+    field_in_words,
+    listed,
+    spoken,
+    value_in_words,
+)
 
 
 def _state(condition: str) -> str:
@@ -42,7 +48,7 @@ class SheetEdited(Rewrite, frozen=True, kw_only=True, tag="sheet_edited"):
         # What is left in a pool follows its size, which has a clause of its own.
         if self.field.endswith(".current"):
             return None
-        return wording.change_in_words(names, self.subject, self.field, self.before, self.after)
+        return change_in_words(names, self.subject, self.field, self.before, self.after)
 
     def onto(self, entity: Entity | None) -> Self | None:
         """An edit leaves damage as it is, so a number that damage lowers moves by as much."""
@@ -57,23 +63,23 @@ class GearChanged(Rewrite, frozen=True, kw_only=True, tag="gear_changed"):
     def phrase(self, names: Names) -> str:
         name = names[self.subject]
         if not self.after:
-            return f"{name} now has no {wording.spoken(self.field)}"
+            return f"{name} now has no {spoken(self.field)}"
         gear = self.after if isinstance(self.after, list) else [self.after]
-        return f"{name} now has {wording.listed(['the ' + item['name'] for item in gear])}"
+        return f"{name} now has {listed(['the ' + item['name'] for item in gear])}"
 
 
 class Adjusted(Rewrite, frozen=True, kw_only=True, tag="adjusted"):
     reason: str
 
     def phrase(self, names: Names) -> str:
-        name, what = names[self.subject], wording.field_in_words(self.field)
+        name, what = names[self.subject], field_in_words(self.field)
         if self.field == "condition":
             return f"the GM rules that {name} is {_state(self.after)}"
         if isinstance(self.after, bool):
             return f"the GM turns “{what}” {'on' if self.after else 'off'} for {name}"
         if isinstance(self.before, int):
             return f"the GM changes {name}'s {what} from {self.before} to {self.after}"
-        now = wording.value_in_words(names, self.after)
+        now = value_in_words(names, self.after)
         return f"the GM changes {name}'s {what}{f' to {now}' if now else ''}"
 
     def onto(self, entity: Entity | None) -> Self | None:
