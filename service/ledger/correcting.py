@@ -52,7 +52,8 @@ async def commit(
     step = record(replay, command, number)
     changed = {key: parted.new for key, parted in replay.parted.items()}
     action = await writer.append(writer.seat.member.id, step, changed, retry)
-    await revisions.file(connection, campaign, number, step.events)
+    originals = {story.action.number: story.action.step for story, _ in replay.revised}
+    await revisions.file(connection, campaign, number, step.events, originals)
     # The open block has no snapshots yet.
     closed = {
         place: entity for place, entity in replay.snapshots.items() if place[1] < number // BLOCK

@@ -1,6 +1,7 @@
 """The log in PostgreSQL, as a replay reads it."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from projections.action import Story
@@ -21,6 +22,7 @@ class StoredPast:
         self._connection, self._vocabulary, self._campaign = connection, vocabulary, head.campaign
         self._filed: dict[str, list[int]] = {}
         self._stories: dict[int, Story] = {}
+        self._values: defaultdict[int, dict[str, Entity | None]] = defaultdict(dict)
 
     def extend_to(self, version: int) -> None:
         if version != self.version:
@@ -35,6 +37,7 @@ class StoredPast:
             numbers = sorted({number, *likely})[:_READ_AHEAD]
             found = await log.stories(self._connection, self._vocabulary, self._campaign, numbers)
             self._stories = {story.action.number: story for story in found}
+            self._values.clear()
         return self._stories[number]
 
     async def next_filed(self, terms: Collection[str], after: int) -> int | None:
@@ -48,17 +51,28 @@ class StoredPast:
         return min((n for term in terms for n in _next(self._filed[term], after, 1)), default=None)
 
     async def values(self, keys: Collection[str], before: int) -> Mapping[str, Entity | None]:
-        return await self._entities(keys, before) if keys else {}
+        known = self._values[before]
+        if missing := {*keys} - known.keys():
+            # The actions ahead that read the same keys are likely to ask for them next.
+            alike = (
+                n for n, story in self._stories.items() if n > before and missing <= _reads(story)
+            )
+            moments = [number - 1 for number in (before, *alike)]
+            found = await timeline.entities_at_each(
+                self._connection, self._vocabulary, self._campaign, moments, missing, ruled=True
+            )
+            for moment, values in found.items():
+                self._values[moment + 1] |= values
+        return {key: known[key] for key in keys}
 
     async def in_play(self, before: int) -> Mapping[str, Entity | None]:
-        return await self._entities(None, before)
-
-    async def _entities(
-        self, keys: Collection[str] | None, before: int
-    ) -> dict[str, Entity | None]:
         return await timeline.entities_at(
-            self._connection, self._vocabulary, self._campaign, before - 1, keys, ruled=True
+            self._connection, self._vocabulary, self._campaign, before - 1, ruled=True
         )
+
+
+def _reads(story: Story) -> set[str]:
+    return {key for step in story.current.steps for key in step.context.reads}
 
 
 def _next(numbers: list[int], after: int, count: int) -> list[int]:

@@ -1,11 +1,12 @@
 """Filing a correction's revisions, so that each can be found from its action."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from projections.action import BLOCK, Step
 from projections.entry import revisions_in
 from projections.events.base import Change, Event
 from projections.events.corrections import ActionRevised
-from projections.terms import revision_terms
+from projections.terms import revision_terms, step_terms
 from service.store import postings
 from service.store.database import Connection
 
@@ -40,10 +41,19 @@ async def locate(
 
 
 async def file(
-    connection: Connection, campaign: str, correction: int, events: Sequence[Event]
+    connection: Connection,
+    campaign: str,
+    correction: int,
+    events: Sequence[Event],
+    originals: Mapping[int, Step],
 ) -> None:
     await locate(connection, campaign, correction, events)
-    await postings.file(connection, campaign, terms_in(correction, events))
+    terms = terms_in(correction, events)
+    for number, step in originals.items():
+        # A closed block already has the original's terms.
+        if number // BLOCK < correction // BLOCK:
+            terms[number] -= step_terms(step)
+    await postings.file(connection, campaign, terms)
     first: dict[str, int] = {}
     for event in events:
         if isinstance(event, Change) and event.revises:

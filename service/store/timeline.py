@@ -1,6 +1,6 @@
 """Entities at any past action: the snapshot before its block, and the changes since."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from projections.action import BLOCK
 from projections.entity import Entity
@@ -12,21 +12,24 @@ from service.store import postings
 from service.store.appending import body_of
 from service.store.database import Connection
 
-_GIVEN = "SELECT key FROM unnest($5::text[]) AS key"
+_GIVEN = "SELECT key FROM unnest($4::text[]) AS key"
 
 # Whatever rests today has done so since its last change at the latest.
-_IN_PLAY = "SELECT key FROM entities WHERE campaign = $1 AND first <= $4 AND (in_play OR last > $4)"
+_IN_PLAY = """
+SELECT key FROM entities WHERE campaign = $1 AND first <= moment AND (in_play OR last > moment)
+"""
+
+_SINCE_SNAPSHOT = f"BETWEEN (moment + 1) / {BLOCK} * {BLOCK} AND moment"
 
 _CHANGES_SEEN = f"""
 SELECT number, position, subject, body FROM events
-WHERE campaign = $1 AND number BETWEEN $3 * {BLOCK} AND $4
-    AND subject IS NOT NULL AND revises IS NULL
+WHERE campaign = $1 AND number {_SINCE_SNAPSHOT} AND subject IS NOT NULL AND revises IS NULL
 """
 
 _CHANGES_RULED = f"""
 WITH latest AS MATERIALIZED (
     SELECT DISTINCT ON (action) * FROM revisions
-    WHERE campaign = $1 AND action BETWEEN $3 * {BLOCK} AND $4
+    WHERE campaign = $1 AND action {_SINCE_SNAPSHOT}
     ORDER BY action, correction DESC
 )
 {_CHANGES_SEEN} AND number <> ALL(ARRAY(SELECT action FROM latest))
@@ -38,20 +41,22 @@ SELECT r.action, e.* FROM latest r, LATERAL (
 ) e
 """
 
-# One round trip, since a replay asks once for every action that it reaches.
-_AT = """
-WITH wanted AS MATERIALIZED ({wanted})
-SELECT ARRAY(
-    SELECT (key, (
-        SELECT body FROM snapshots s
-        WHERE s.campaign = $1 AND s.ruled = $2 AND s.key = wanted.key AND s.block < $3
-        ORDER BY s.block DESC LIMIT 1
-    )) FROM wanted
-), ARRAY(
-    SELECT body FROM ({changes}) changes
-    WHERE subject = ANY(ARRAY(SELECT key FROM wanted))
-    ORDER BY number, position
-)
+_AT = f"""
+SELECT moment, found.* FROM unnest($3::integer[]) AS moment, LATERAL (
+    WITH wanted AS MATERIALIZED ({{wanted}})
+    SELECT ARRAY(
+        SELECT (key, (
+            SELECT body FROM snapshots s
+            WHERE s.campaign = $1 AND s.ruled = $2 AND s.key = wanted.key
+                AND s.block < (moment + 1) / {BLOCK}
+            ORDER BY s.block DESC LIMIT 1
+        )) FROM wanted
+    ), ARRAY(
+        SELECT body FROM ({{changes}}) changes
+        WHERE subject = ANY(ARRAY(SELECT key FROM wanted))
+        ORDER BY number, position
+    )
+) found
 """
 
 # At the end of a block that is also the end of the log, the two readings are the same.
@@ -111,17 +116,32 @@ async def entities_at(
     ruled: bool,
 ) -> dict[str, Entity | None]:
     """Just after an action. With no keys: at least everything that was then in play."""
+    found = await entities_at_each(connection, vocabulary, campaign, [number], keys, ruled=ruled)
+    return found[number]
+
+
+async def entities_at_each(
+    connection: Connection,
+    vocabulary: Vocabulary,
+    campaign: str,
+    numbers: Sequence[int],
+    keys: Collection[str] | None,
+    *,
+    ruled: bool,
+) -> dict[int, dict[str, Entity | None]]:
+    """The same for several actions, in one round trip."""
     statement = _AT.format(
         wanted=_IN_PLAY if keys is None else _GIVEN,
         changes=_CHANGES_RULED if ruled else _CHANGES_SEEN,
     )
     given = () if keys is None else ([*keys],)
-    ((snapshots, changes),) = await connection.fetch(
-        statement, campaign, ruled, (number + 1) // BLOCK, number, *given
-    )
-    found = {key: vocabulary.entity(body) or blank(key) for key, body in snapshots}
-    for body in changes:
-        change = vocabulary.event(body)
-        if isinstance(change, Change) and not (ruled and isinstance(change, Corrected)):
-            found[change.subject] = vocabulary.evolve(found[change.subject], change)
-    return found
+    rows = await connection.fetch(statement, campaign, ruled, numbers, *given)
+    moments = {}
+    for number, snapshots, changes in rows:
+        found = moments[number] = {
+            key: vocabulary.entity(body) or blank(key) for key, body in snapshots
+        }
+        for change in map(vocabulary.event, changes):
+            if isinstance(change, Change) and not (ruled and isinstance(change, Corrected)):
+                found[change.subject] = vocabulary.evolve(found[change.subject], change)
+    return moments
