@@ -10,12 +10,15 @@ ON CONFLICT (campaign, term, block) DO UPDATE SET bits = postings.bits | exclude
 WHERE excluded.bits & ~postings.bits <> 0
 """
 
+# Neighbouring actions often have the same terms, and are then taken apart only once.
 _FILE_BLOCKS = f"""
 INSERT INTO postings (campaign, term, block, bits)
-SELECT $1, term COLLATE "C", number / {BLOCK}, bit_or(1::bigint << (number % {BLOCK}))
-FROM (
-    SELECT number, unnest(terms) AS term FROM actions
+SELECT $1, term, block, bit_or(bits) FROM (
+    SELECT unnest(terms COLLATE "C") AS term, number / {BLOCK} AS block,
+        bit_or(1::bigint << (number % {BLOCK})) AS bits
+    FROM actions
     WHERE campaign = $1 AND number >= $2 * {BLOCK} AND number < ($3 + 1) * {BLOCK}
+    GROUP BY terms COLLATE "C", 2
 ) AS filed
 GROUP BY 2, 3
 """

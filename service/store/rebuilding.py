@@ -41,6 +41,7 @@ FROM unnest($2::text[], $3::integer[], $4::bytea[], $5::bytea[]) AS s (key, bloc
     LATERAL (VALUES (false, s.seen), (true, s.ruled)) AS reading (ruled, body)
 """
 
+# The test of `terms` must stay the same as in the index `actions_that_correct`.
 _CORRECTIONS = """
 SELECT number FROM actions
 WHERE campaign = $1 AND number <= $2 AND terms && ARRAY['event:undone', 'event:amended']

@@ -48,6 +48,9 @@ CREATE TABLE actions (
 CREATE UNIQUE INDEX actions_by_idempotency_key ON actions (campaign, author, idempotency_key)
     WHERE idempotency_key IS NOT NULL;
 
+CREATE INDEX actions_that_correct ON actions (campaign, number)
+    WHERE terms && ARRAY['event:undone', 'event:amended'];
+
 CREATE TABLE events (
     campaign text COLLATE "C" NOT NULL,
     number integer NOT NULL,
