@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import statistics
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -15,7 +16,11 @@ from benchmarks.seeding import Seeded, seeded
 SIZES = (100_000, 1_000_000)
 _BETWEEN_ATTACKS_SECONDS = 0.02
 _USUAL_SECONDS = 8
+_SHORT_RUNS = 4
 _LINEAR_WITHIN = 1.25
+
+# Called with the server's port.
+Work = Callable[[int], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ async def _p99_during(port: int, table: Table, work: Awaitable[object]) -> float
     return p99(samples)
 
 
-async def _run(rig: Rig, events: int, work: Callable[[int], Awaitable[None]]) -> Run:
+async def _run(rig: Rig, events: int, work: Work) -> Run:
     """On a new server, so that the peak memory is this work's own."""
     async with rig.rollbook() as server:
         async with connected(server.port) as client:
@@ -57,9 +62,9 @@ async def _run(rig: Rig, events: int, work: Callable[[int], Awaitable[None]]) ->
         return Run(events / (time.perf_counter() - began), server.memory_mb(), during, usual)
 
 
-async def _all_four(rig: Rig, campaign: Seeded) -> dict[str, Run]:
+async def _works(rig: Rig, campaign: Seeded) -> dict[str, Work]:
     path, token = campaign.table.path, campaign.table.token
-    export, answer = rig.folder / "export.jsonl", rig.folder / "answer.json"
+    export, answer = rig.folder / f"export-{campaign.events}.jsonl", rig.folder / "answer.json"
 
     async def verify(port: int) -> None:
         await _curl(port, token, f"{path}/verify", answer, "-X", "POST")
@@ -70,26 +75,30 @@ async def _all_four(rig: Rig, campaign: Seeded) -> dict[str, Run]:
         await _curl(server.port, token, f"{path}/export", export)
     os.sync()
     upload = ("/api/v1/campaigns/import", answer, "-X", "POST", "-T", str(export))
-    works: dict[str, Callable[[int], Awaitable[None]]] = {
+    return {
         "Rebuild": lambda port: _curl(port, token, f"{path}/rebuild", answer, "-X", "POST"),
         "Export": lambda port: _curl(port, token, f"{path}/export", Path(os.devnull)),
         "Verify": verify,
         "Import": lambda port: _curl(port, ADMIN_TOKEN, *upload),
     }
-    return {name: await _run(rig, campaign.events, work) for name, work in works.items()}
 
 
 async def measure(rig: Rig) -> None:
-    small, large = [await _all_four(rig, await seeded(rig, size)) for size in SIZES]
-    for name in large:
-        few, many = small[name], large[name]
+    small, large = [await seeded(rig, size) for size in SIZES]
+    short_works, long_works = await _works(rig, small), await _works(rig, large)
+    for name, work in long_works.items():
+        # Short runs on both sides of the long one, since a machine's speed drifts over minutes.
+        few = [await _run(rig, small.events, short_works[name]) for _ in range(_SHORT_RUNS // 2)]
+        many = await _run(rig, large.events, work)
+        few += [await _run(rig, small.events, short_works[name]) for _ in range(_SHORT_RUNS // 2)]
+        short_rate = statistics.median(run.events_a_second for run in few)
         report(
             f"{name}, events a second at 100,000 and 1,000,000",
-            f"{few.events_a_second:,.0f}, {many.events_a_second:,.0f}",
+            f"{short_rate:,.0f}, {many.events_a_second:,.0f}",
             "linear",
-            many.events_a_second * _LINEAR_WITHIN >= few.events_a_second,
+            many.events_a_second * _LINEAR_WITHIN >= short_rate,
         )
-        peak = max(few.peak_mb, many.peak_mb)
+        peak = max(run.peak_mb for run in (*few, many))
         report(f"{name}, the server's peak memory", f"{peak:.0f} MB", "300 MB", peak < 300)
         times = many.p99_ms / many.usual_p99_ms
         report(
