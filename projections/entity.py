@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 from msgspec import UNSET, Struct, UnsetType
 
 Veil = Literal["open", "concealed", "hidden"]
+_LEAST_STRICT_FIRST: tuple[Veil, ...] = ("open", "concealed", "hidden")
 Condition = Literal["active", "unconscious", "coma", "dead", "destroyed"]
 Bounds = tuple[int | None, int | None]
 
@@ -55,6 +56,10 @@ class Combatant(Entity, frozen=True, kw_only=True):
     @property
     def kind(self) -> str:
         return str(self.__struct_config__.tag)
+
+
+def strictest(*veils: Veil) -> Veil:
+    return max(veils, key=_LEAST_STRICT_FIRST.index)
 
 
 def is_combatant(key: str) -> bool:

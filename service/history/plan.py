@@ -18,6 +18,7 @@ from projections.state import State
 from service.errors import Conflict, Invalid, Unknown
 from service.history.commands import MOST_UNDONE, Amend, Undo
 from service.history.past import Past
+from service.history.veiling import veiled
 from service.rules.command import GameCommand, Play
 from service.rules.common.arrivals import AddCombatant, SetVisibility, with_free_ids
 
@@ -81,11 +82,14 @@ async def plan_amend(past: Past, today: State, amend: Amend[Any]) -> Plan:
     order = Order(target=True, amend=True)
     if amend.command is not None:
         order.command = _inherit(_playable(amend.command, "command"), story, today)
+        if isinstance(order.command, AddCombatant):
+            order.command = await veiled(order.command, story, past, "command", inserted=False)
     for position, command in enumerate(amend.insert):
+        place = f"insert[{position}]"
         # Its place gives it its nonce.
-        command = replace(_playable(command, f"insert[{position}]"), nonce="")
+        command = replace(_playable(command, place), nonce="")
         if isinstance(command, AddCombatant):
-            command = with_free_ids(command, today)
+            command = await veiled(with_free_ids(command, today), story, past, place, inserted=True)
             today = State(today.entities, today.resting | command.arrivals().keys())
         order.insert.append(command)
     return Plan(amend.later, [amend.action], [story], {amend.action: order})
@@ -213,9 +217,6 @@ def _inherit(command: Play, story: Story, today: State) -> Play:
             field="command.visibility",
         )
     if isinstance(command, AddCombatant):
-        # Open is also what a command says when it says nothing, and a reveal cannot be unseen.
-        if step.command["type"] == "add_combatant" and command.visibility == "open":
-            command = replace(command, visibility=step.command.get("visibility", "open"))
         if step.command["type"] == "add_combatant" and command.id in (None, step.command["id"]):
             first = command.first or step.command.get("first")
             command = replace(command, id=step.command["id"], first=first)

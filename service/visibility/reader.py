@@ -20,7 +20,7 @@ from projections.campaign import (
     member_key,
 )
 from projections.encounter import ENCOUNTER, Encounter
-from projections.entity import Combatant, Veil
+from projections.entity import Combatant, Veil, strictest
 from projections.state import State
 from service.visibility.views import (
     ClockView,
@@ -31,14 +31,8 @@ from service.visibility.views import (
     StateView,
 )
 
-_STRICTNESS: dict[Veil, int] = {"open": 0, "concealed": 1, "hidden": 2}
-
 # Sees what the whole table sees, and no more: the audience of a chat channel.
 ANYONE = Member("", "", "spectator")
-
-
-def strictest(*veils: Veil) -> Veil:
-    return max(veils, key=_STRICTNESS.__getitem__)
 
 
 class Reader(Struct, frozen=True):

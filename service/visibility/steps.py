@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from projections.action import Step
 from projections.context import Context
-from projections.entity import Combatant, Veil, is_combatant
+from projections.entity import Combatant, Veil, is_combatant, strictest
 from projections.events.base import Change, Event, Names
 from projections.summary import sentence
 from projections.vocabulary import type_of
-from service.visibility.reader import Reader, strictest
+from service.visibility.reader import Reader
 from service.visibility.views import EffectSeen, Glimpsed, StepView
 
 _SHOWN_WHEN_CONCEALED = ("present", "name", "condition", "retired")

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -8,6 +9,7 @@ from projections.context import Context
 from projections.state import State
 from service.visibility.actions import lens_on
 from service.visibility.reader import ANYONE, Reader
+from tests.support.archives import export
 from tests.support.games import duel, strike
 
 
@@ -54,6 +56,54 @@ def test_amending_an_arrival_without_its_visibility_reveals_nothing(table, veil)
     gm.amend(arrival, command={"type": "add_combatant", "name": "Ghost", "sheet": sheet})
     assert (gm["ghost.visibility"], gm["ghost.dp.max"]) == (veil, 9)
     assert not any("dp" in c for c in player.state()["combatants"] if c["id"] == "ghost")
+
+
+ORC = {"type": "add_combatant", "name": "Orc", "sheet": {"kind": "cyno", "dp": 7771}}
+
+
+def learns_the_orcs_number(member):
+    actions = [member.action(action) for action in member.log()]
+    return re.search(r"\b7771\b", json.dumps([member.state(), actions]) + export(member).decode())
+
+
+@pytest.mark.parametrize("veil", ["hidden", "concealed"])
+@pytest.mark.parametrize("change", [{}, {"count": 2}, {"id": "chief"}])
+def test_an_amended_arrival_is_as_secret_as_the_combatant_is_today(table, veil, change):
+    gm, player = table
+    arrival = gm.add("orc", "cyno")
+    gm.do("set_visibility", combatant="orc", visibility=veil)
+    gm.amend(arrival, command=ORC | change)
+    assert learns_the_orcs_number(gm)
+    assert not learns_the_orcs_number(player)
+    gm.undo(arrival)
+    assert not learns_the_orcs_number(player)
+    assert gm.post("/verify")["sound"]
+
+
+def test_a_hidden_arrival_that_is_amended_away_and_back_is_still_hidden(table):
+    gm, player = table
+    arrival = gm.do(**ORC, visibility="hidden")
+    gm.amend(arrival, command={"type": "roll", "expression": "d6"})
+    gm.amend(arrival, command=ORC)
+    assert gm["orc.visibility"] == "hidden"
+    assert not learns_the_orcs_number(player)
+
+
+def test_inserting_a_namesake_does_not_open_a_hidden_combatant_inserted_before(table):
+    gm, player = table
+    roll = gm.do("roll", expression="d6")
+    gm.undo(gm.amend(roll, insert=[ORC | {"visibility": "hidden"}]))
+    gm.amend(roll, insert=[ORC | {"sheet": {"kind": "cyno"}}])
+    assert not learns_the_orcs_number(player)
+
+
+def test_an_amend_cannot_be_all_that_hides_a_combatant(table):
+    gm, player = table
+    arrival, hidden = gm.add("orc", "cyno"), ORC | {"visibility": "hidden"}
+    assert gm.amend(arrival, command=hidden, status=422)["field"] == "command.visibility"
+    gm.do("set_visibility", combatant="orc", visibility="hidden")
+    gm.undo(gm.amend(arrival, command=hidden))
+    assert not learns_the_orcs_number(player)
 
 
 def test_a_repeated_answer_tells_nothing_of_a_concealed_combatant_through_its_namesake(table):

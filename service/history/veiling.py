@@ -1,0 +1,55 @@
+"""Who may see a combatant that an amend brings in.
+
+A reveal cannot be unseen, and the filter takes all who arrive under one id at one action for the
+same combatant. So an amend must never be what opens one, or the only thing that hides one.
+"""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from projections.action import Step, Story
+from projections.entity import Combatant, Veil, strictest
+from projections.events.common.combatants import CombatantAdded
+from service.errors import Invalid
+from service.history.past import Past
+from service.rules.common.arrivals import AddCombatant
+
+
+async def veiled(
+    command: AddCombatant[Any], story: Story, past: Past, field: str, *, inserted: bool
+) -> AddCombatant[Any]:
+    """The command must have its ids."""
+    steps = [step for revision in (story.original, *story.revisions) for step in revision.steps]
+    ids = command.arrivals()
+    namesakes = [(key, veil) for step in steps for key, veil in _arrivals(step) if key in ids]
+    # Whoever the action itself last brought in, under any id, is who this one replaces.
+    own = (_arrivals(step) for step in reversed(steps) if not (inserted or step.inserted))
+    forerunners = {**dict(namesakes), **dict(next(filter(None, own), ()))}
+    today: dict[str, Veil] = {
+        key: found.visibility
+        for key, found in (await past.values(forerunners, past.version + 1)).items()
+        if isinstance(found, Combatant) and found.arrived == story.action.number
+    }
+    # Open is also what a command says when it says nothing.
+    if command.visibility == "open":
+        return replace(
+            command, visibility=strictest("open", *forerunners.values(), *today.values())
+        )
+    for key, veil in namesakes:
+        held = strictest(veil, today.get(key, "open"))
+        if strictest(command.visibility, held) != held:
+            raise Invalid(
+                f"An amend cannot make “{key}” {command.visibility}, since undoing it would show "
+                "the players this version. Change its visibility first, or give it another id.",
+                field=f"{field}.visibility",
+            )
+    return command
+
+
+def _arrivals(step: Step) -> list[tuple[str, Veil]]:
+    return [
+        (event.subject, step.context.veils.get(event.subject, "open"))
+        for event in step.events
+        if isinstance(event, CombatantAdded)
+    ]
