@@ -1,13 +1,17 @@
 """An action in one plain sentence."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
+from projections.events.wording import listed
+
 _MOST_CLAUSES = 12
+_MOST_JOINERS = 8
+_JOINS = " joins the fight"
 
 
 def sentence(clauses: Iterable[str | None], names: Collection[str] = ()) -> str:
-    said = [clause for clause, _ in groupby(filter(None, clauses))]
+    said = [clause for clause, _ in groupby(_joining_together(filter(None, clauses)))]
     if not said:
         return "Nothing changes."
     if len(said) > _MOST_CLAUSES:
@@ -23,6 +27,19 @@ def sentence(clauses: Iterable[str | None], names: Collection[str] = ()) -> str:
     if len(rest) > 1:
         rest[-2:] = [f"{rest[-2]}{',' if len(rest) > 2 else ''} and {rest[-1]}"]
     return f"{first}: {', '.join(rest)}." if rest else f"{first}."
+
+
+def _joining_together(clauses: Iterable[str]) -> Iterator[str]:
+    """Each fighter has an event of its own, so that the filter can leave out a hidden one."""
+    for joining, run in groupby(clauses, lambda clause: clause.endswith(_JOINS)):
+        said = [*run]
+        if not joining or len(said) == 1:
+            yield from said
+            continue
+        names = [clause.removesuffix(_JOINS) for clause in said]
+        if len(names) > _MOST_JOINERS:
+            names[_MOST_JOINERS - 1 :] = [f"{len(names) - _MOST_JOINERS + 1} others"]
+        yield f"{listed(names)} join the fight"
 
 
 def _opening(clause: str) -> list[str]:

@@ -98,9 +98,11 @@ class PoolTrimmed(Shift, frozen=True, kw_only=True, tag="pool_trimmed"):
 class OwnerChanged(Change, frozen=True, kw_only=True, tag="owner_changed"):
     before: str | None
     after: str | None
+    owner_name: str | None
 
     def phrase(self, names: Names) -> str:
-        return f"{names[self.subject]} {'changes hands' if self.after else 'returns to the GMs'}"
+        fate = f"is handed to {self.owner_name}" if self.after else "returns to the GMs"
+        return f"{names[self.subject]} {fate}"
 
     def glimpse(self, names: Names) -> str:
         return self.phrase(names)

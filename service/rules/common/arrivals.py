@@ -133,8 +133,9 @@ def enlist(table: Table, sheet: Sheet, identity: Identity, field: str = "sheet")
 
 
 def change_owner(table: Table, command: ChangeOwner) -> None:
-    _require_member(table, command.owner)
-    table.record(OwnerChanged(**table.set(command.combatant, "owner", command.owner)))
+    owner = _require_member(table, command.owner)
+    change = table.set(command.combatant, "owner", command.owner)
+    table.record(OwnerChanged(**change, owner_name=owner.name if owner else None))
 
 
 def retire(table: Table, command: Retire) -> None:
@@ -162,6 +163,9 @@ def _numbered(stem: str, number: int | str) -> str:
     return f"{stem[:72].strip('-_')}-{number}"
 
 
-def _require_member(table: Table, member: str | None) -> None:
-    if member is not None and not isinstance(table.entity(member_key(member)), Member):
+def _require_member(table: Table, member: str | None) -> Member | None:
+    if member is None:
+        return None
+    if not isinstance(found := table.entity(member_key(member)), Member):
         raise Unknown(f"There is no member “{member}”.", field="owner")
+    return found

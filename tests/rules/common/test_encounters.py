@@ -109,3 +109,18 @@ def test_sides_must_make_sense(bench, sides, cause):
 
 def test_no_event_of_a_new_round_is_about_two_fighters(bench):
     assert all(len(event.about) <= 1 for event in bench.next_round().events)
+
+
+@pytest.mark.parametrize(
+    ("rats", "told"),
+    [(2, "Ann, Rat and Rat join"), (11, f"Ann, {'Rat, ' * 5}Rat and 5 others join")],
+)
+def test_those_who_start_a_fight_are_named_in_one_clause(bench, rats, told):
+    bench.do("end_encounter")
+    sheet = {"kind": bench.ruleset.name}
+    keys = [f"rat{number}" for number in range(rats)]
+    for key in keys:
+        bench.do("add_combatant", id=key, name="Rat", sheet=sheet)
+    assert (
+        f": {told} the fight," in bench.do("start_encounter", sides={"All": ["ann", *keys]}).summary
+    )

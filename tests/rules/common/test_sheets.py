@@ -66,7 +66,8 @@ def test_a_player_acts_for_a_combatant_only_while_they_own_it(bench):
         bench.do("cyno.check", combatant="knight", by=PLAYER)
     with pytest.raises(Unknown, match="no member"):
         bench.do("change_owner", combatant="knight", owner="m9")
-    bench.do("change_owner", combatant="knight", owner=PLAYER.id)
+    handed = bench.do("change_owner", combatant="knight", owner=PLAYER.id)
+    assert handed.summary == f"Knight is handed to {PLAYER.name}."
     assert "cyno.checked" in bench.do("cyno.check", combatant="knight", by=PLAYER).types
 
 
