@@ -82,7 +82,7 @@ class Cup:
         for face in given:
             if not 1 <= face <= sides:
                 raise Invalid(
-                    f"The {purpose} roll uses a d{sides}, which has no face {face}.",
+                    f"{_called(purpose)} uses a d{sides}, which has no face {face}.",
                     field=f"dice.{purpose}",
                 )
         total = len(self.typed[purpose])
@@ -94,4 +94,8 @@ class Cup:
 
 def _wrong_count(purpose: str, needed: str, given: int) -> Invalid:
     were = "1 face was" if given == 1 else f"{given} faces were"
-    return Invalid(f"The {purpose} roll needs {needed}, but {were} given.", field=f"dice.{purpose}")
+    return Invalid(f"{_called(purpose)} needs {needed}, but {were} given.", field=f"dice.{purpose}")
+
+
+def _called(purpose: str) -> str:
+    return "The roll" if purpose == "roll" else f"The {purpose} roll"

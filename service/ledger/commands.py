@@ -18,6 +18,8 @@ MOST_BODY_BYTES = 256 * 1024
 MOST_LEVELS = 32
 
 _STRING = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"?', re.DOTALL)
+_WHOLE_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..", re.IGNORECASE)
+_HALF_A_CHARACTER = re.compile(rb"\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _BRACKET = re.compile(rb"[\[\]{}]")
 
 
@@ -48,6 +50,9 @@ def read_body(body: bytes, shape: Any) -> Any:
             refusal.detail += suggestion(word[1][:100], COMMAND_TYPES)
         raise refusal from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        # msgspec calls this a truncated body. It comes of cutting text in the middle of an emoji.
+        if half := _HALF_A_CHARACTER.search(_WHOLE_ESCAPE.sub(b"", body)):
+            raise Unreadable(f"The text holds {half[0].decode()}, half of a character.") from None
         raise Unreadable(f"The body is not JSON in UTF-8: {error}.") from None
 
 

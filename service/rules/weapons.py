@@ -30,7 +30,9 @@ def choose_weapon(bearer: str, weapons: Sequence[W], wanted: str | None) -> W:
         if wanted is not None and label_of(wanted) in (label_of(weapon.id), label_of(weapon.name)):
             return weapon
     ids = [weapon.id for weapon in weapons]
-    carried = f"{bearer} carries: {', '.join(ids)}." if ids else f"{bearer} carries no weapon."
+    if not ids:
+        raise Invalid(f"{bearer} carries no weapon. A GM can change their gear.", field="weapon")
+    carried = f"{bearer} carries: {', '.join(ids)}."
     if wanted is None:
         raise Invalid(f"Say which weapon. {carried}", field="weapon")
     raise Invalid(f"There is no “{wanted}”. {carried}{suggestion(wanted, ids)}", field="weapon")

@@ -97,6 +97,12 @@ def test_a_body_that_is_not_json_is_unreadable(server, body):
     assert duel(server).request("POST", "/actions", content=body).status_code == 400
 
 
+def test_half_an_emoji_is_named_as_the_cause(server):
+    body = rb'{"type": "roll", "expression": "d6", "note": "\ud83d\udc09 \\udc00 \ud83e"}'
+    problem = expect(duel(server).request("POST", "/actions", content=body), 400)
+    assert problem["detail"] == r"The text holds \ud83e, half of a character."
+
+
 def test_text_in_any_script_comes_back_as_it_was_sent(server):
     gm, text = server.campaign("cyno"), "騎士 <b>'); DROP TABLE events;-- \\u0000 🐉"
     added = gm.do("add_combatant", name=text, note=text, sheet={"kind": "cyno"})

@@ -135,7 +135,10 @@ def show_admin_token(data_dir: Path, as_json: bool) -> None:
     """Print the token that founds campaigns: ROLLBOOK_ADMIN_TOKEN, or else the data folder's."""
     token = admin_token.in_use(data_dir)
     if token is None:
-        raise Failure(f"There is no admin token in {data_dir}. `rollbook serve` makes one.")
+        raise Failure(
+            f"There is no admin token in {data_dir}. `rollbook serve` makes one, "
+            "unless it is given one in ROLLBOOK_ADMIN_TOKEN."
+        )
     tell(as_json, {"token": token}, token)
 
 
