@@ -25,6 +25,16 @@ def test_every_bad_cell_is_listed_and_nothing_is_added(server, rollbook):
     assert gm.state()["version"] == 1
 
 
+def test_warnings_follow_the_rows(server, rollbook):
+    gm = server.campaign("cyno")
+    upload, cells = ("roster", "import", gm.campaign, "-"), "Name,DP\nHeroes,\nA,7\n"
+    *_, heading, last = rollbook(*upload, input=cells).stdout.splitlines()
+    assert heading.startswith("Warning: Row 2 has only a name, while other rows have more.")
+    assert last == "Added 2 combatants."
+    again = rollbook(*upload, "--dry-run", input=cells).stdout
+    assert "Warning: Row 3: There is already a combatant named A." in again
+
+
 def test_a_house_rule_goes_out_as_a_table_and_comes_back_changed(server, rollbook):
     gm = server.campaign("chiliad")
     second = gm.member("Second GM", "gm")

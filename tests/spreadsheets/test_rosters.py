@@ -84,6 +84,25 @@ def test_a_dry_run_warns_of_names_that_are_taken(gm):
     assert "already a combatant named ada" in row["warnings"][0]
 
 
+def test_a_row_with_only_a_name_is_added_with_a_warning(gm):
+    data = "Name,str,sealed\nHeroes,,\nA,7,\nEnemies,,FALSE\nB,8,\nLast updated 3 March,,\n"
+    expected = {
+        row: [
+            f"Row {row} has only a name, while other rows have more. "
+            f"Check that “{name}” is a combatant, and not a heading or a footer."
+        ]
+        for row, name in {2: "Heroes", 4: "Enemies", 6: "Last updated 3 March"}.items()
+    }
+    trial = upload(gm, data, 200, dry_run=True)
+    for result in (trial, upload(gm, data, key="k"), upload(gm, data, key="k")):
+        assert result["added"] == 5
+        assert {r["row"]: r["warnings"] for r in result["rows"] if r["warnings"]} == expected
+
+
+def test_a_roster_of_names_alone_has_no_warnings(gm):
+    assert [row["warnings"] for row in upload(gm, "name,str\nA,\nB,\n")["rows"]] == [[], []]
+
+
 @pytest.mark.parametrize("form", ["csv", "xlsx"])
 @pytest.mark.parametrize("ruleset", GAMES.rulesets)
 def test_a_template_imports_as_it_is_with_every_kind_of_sheet(server, ruleset, form):

@@ -68,7 +68,9 @@ async def import_roster(
     async with site.campaign(campaign) as (ledger, id), standing_in(ledger, id, member) as gm:
         with progress_bar("Reading the roster"):
             result = await rosters.import_roster(ledger, gm, data, dry_run=dry_run)
-    lines = [f"Row {row.row}: {' '.join([row.summary, *row.warnings])}" for row in result.rows]
+    lines = [f"Row {row.row}: {row.summary}" for row in result.rows]
+    # Last, where a long roster does not scroll them away.
+    lines += [_warning(row.row, warning) for row in result.rows for warning in row.warnings]
     added = f"{result.added:,} combatant{'' if result.added == 1 else 's'}"
     last = f"It would add {added}. {_NOTHING_CHANGED}" if dry_run else f"Added {added}."
     tell(as_json, result, *lines, last)
@@ -149,6 +151,11 @@ def _read(file: BinaryIO) -> bytes:
 
     # One byte more than is allowed, for the reader to refuse.
     return file.read(MOST_BYTES + 1)
+
+
+def _warning(row: int, warning: str) -> str:
+    where = f"Row {row}"
+    return f"Warning: {warning if warning.startswith(f'{where} ') else f'{where}: {warning}'}"
 
 
 def _row(row: dict[str, Any]) -> str:

@@ -102,7 +102,7 @@ async def _rehearse(
     )
     if rehearsal.problems:
         refusal = refusal_of(rehearsal.problems, reading.sheet)
-        refusal.facts["sound_rows"] = [*map(_planned, rehearsal.rehearsed)]
+        refusal.facts["sound_rows"] = _doubted(reading, [*map(_planned, rehearsal.rehearsed)])
         raise refusal
     return rehearsal.rehearsed
 
@@ -153,6 +153,23 @@ def _row(row: int, action: int | None, step: Step) -> RosterRow:
     )
 
 
+def _doubted(reading: Reading, rows: list[RosterRow]) -> list[RosterRow]:
+    """A name alone may be a heading, or someone who takes every default: only the GM knows."""
+    bare = {
+        row.number
+        for row in reading.rows
+        # A column of tick boxes has no empty cells.
+        if all(column == "name" or value is False for column, value in row.values.items())
+    }
+    for row in rows:
+        if row.row in bare and len(bare) < len(reading.rows):
+            row.warnings.append(
+                f"Row {row.row} has only a name, while other rows have more. Check that "
+                f"“{row.combatants[0].name}” is a combatant, and not a heading or a footer."
+            )
+    return rows
+
+
 def _result(
     reading: Reading, version: int, rows: list[RosterRow], *, dry_run: bool = False
 ) -> RosterImport:
@@ -161,6 +178,6 @@ def _result(
         dry_run=dry_run,
         version=version,
         added=added,
-        rows=rows,
+        rows=_doubted(reading, rows),
         skipped_columns=reading.skipped_columns,
     )
