@@ -45,7 +45,7 @@ async def get_roster_template(call: Call) -> Response[Any]:
     query=Trial,
     body=_ANY_FILE,
     returns=RosterImport,
-    headers=("Idempotency-Key",),
+    headers=("Idempotency-Key", "If-Match"),
 )
 async def import_roster(call: Call) -> Response[Any]:
     """Adds every combatant of a CSV, TSV or xlsx file, or none.
@@ -54,7 +54,12 @@ async def import_roster(call: Call) -> Response[Any]:
     """
     data, dry_run = await _file(call), call.query(Trial).dry_run
     result = await rosters.import_roster(
-        call.ledger, call.caller, data, dry_run=dry_run, key=call.idempotency_key
+        call.ledger,
+        call.caller,
+        data,
+        dry_run=dry_run,
+        key=call.idempotency_key,
+        if_match=call.if_match,
     )
     return json(result, 200 if dry_run else 201, etag(result.version))
 
@@ -76,15 +81,21 @@ async def get_house_rule_table(call: Call) -> Response[Any]:
     query=Trial,
     body=_ANY_FILE,
     returns=TableImport,
-    headers=("Idempotency-Key",),
+    headers=("Idempotency-Key", "If-Match"),
 )
 async def import_house_rule_table(call: Call) -> Response[Any]:
     """Replaces a house rule's table with that of a CSV, TSV or xlsx file."""
     data, dry_run = await _file(call), call.query(Trial).dry_run
     result = await tables.import_table(
-        call.ledger, call.caller, call.path("rule"), data, dry_run=dry_run, key=call.idempotency_key
+        call.ledger,
+        call.caller,
+        call.path("rule"),
+        data,
+        dry_run=dry_run,
+        key=call.idempotency_key,
+        if_match=call.if_match,
     )
-    return json(result, 200 if dry_run else 201)
+    return json(result, 200 if dry_run else 201, etag(result.version))
 
 
 async def _file(call: Call) -> bytes:

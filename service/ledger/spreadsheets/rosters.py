@@ -15,6 +15,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.seats import Caller, Seat
 from service.ledger.spreadsheets.layout import Layout
 from service.ledger.spreadsheets.rehearsal import Rehearsal, Rehearsed, playing_order
+from service.ledger.spreadsheets.versions import require_version
 from service.ledger.writer import Writer
 from service.rules.ruleset import Ruleset
 from service.spreadsheets import Reading, read_table, refusal_of
@@ -57,12 +58,14 @@ async def import_roster(
     *,
     dry_run: bool = False,
     key: str | None = None,
+    if_match: int | None = None,
 ) -> RosterImport:
     """One `add_combatant` action for each row. A refusal lists every bad cell in `problems`."""
     seat = await ledger.seat(caller)
     seat.require_gm("import a roster")
     layout, reading = await asyncio.to_thread(_read, ledger.games.rulesets[seat.head.ruleset], data)
     if dry_run:
+        require_version(seat.head.version, if_match)
         rehearsed = await _rehearse(ledger, seat, layout, reading)
         return _result(reading, seat.head.version, [*map(_planned, rehearsed)], dry_run=True)
 
@@ -72,6 +75,7 @@ async def import_roster(
         writer.seat.require_gm("import a roster")
         if retry and (first := await _first_answer(ledger, writer, retry, reading)):
             return first
+        require_version(writer.found_at, if_match)
         rows: list[RosterRow] = []
         for each in await _rehearse(ledger, writer.seat, layout, reading):
             head, gm = writer.head, writer.seat.member

@@ -15,6 +15,7 @@ from service.ledger.drafts import lay_table
 from service.ledger.ledger import Ledger
 from service.ledger.seats import Caller, Seat
 from service.ledger.spreadsheets.shapes import column_for
+from service.ledger.spreadsheets.versions import require_version
 from service.rules.common.house_rules import SetHouseRule, rules_of
 from service.rules.decide import decide
 from service.rules.house_rule import Rule
@@ -36,6 +37,7 @@ Rows = list[dict[str, Any]]
 
 class TableImport(Struct, kw_only=True):
     dry_run: bool
+    version: int
     rule: str
     # The whole table, as it was understood.
     value: Rows
@@ -63,6 +65,7 @@ async def import_table(
     *,
     dry_run: bool = False,
     key: str | None = None,
+    if_match: int | None = None,
 ) -> TableImport:
     """One `set_house_rule` action. A refusal names rows as the spreadsheet numbers them."""
     seat = await ledger.seat(caller)
@@ -71,13 +74,16 @@ async def import_table(
     reading = await asyncio.to_thread(read_table, data, columns)
     command = await asyncio.to_thread(_command, ledger, seat, rule, reading)
     before, after, action = _in_force(seat, rule), command.value, None
-    if not dry_run:
-        action = await submitting.submit(ledger, caller, command, key=key)
+    if dry_run:
+        require_version(seat.head.version, if_match)
+    else:
+        action = await submitting.submit(ledger, caller, command, key=key, if_match=if_match)
         # From the action itself, since this may be the second answer to one key.
         change: Any = action.events[0]
         before = as_json(rule.default) if change.before is None else change.before
     return TableImport(
         dry_run=dry_run,
+        version=action.number if action else seat.head.version,
         rule=rule.name,
         value=after,
         added=[row for row in after if row not in before],
