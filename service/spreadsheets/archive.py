@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from xml.parsers import expat
 
@@ -18,6 +19,7 @@ _MOST_PASSES = 8
 
 # The elements that openpyxl reads one at a time and lets go. It holds all others in memory.
 _RECORDS = {("worksheet", "sheetData", "row"), ("sst", "si")}
+_MERGE = ["worksheet", "mergeCells", "mergeCell"]
 _OTHER_FORMATS = {
     "content.xml": "an OpenDocument file (.ods)",
     "xl/workbook.bin": "a binary Excel workbook (.xlsb)",
@@ -30,6 +32,8 @@ _OTHER_FORMATS = {
 class Archive:
     unpacked: bytes
     has_formulas: bool
+    # Ranges such as `B2:B3`, by part. openpyxl gives none when it reads a row at a time.
+    merged: Mapping[str, Sequence[str]]
 
     def open(self) -> io.BytesIO:
         return _Metered(self.unpacked)
@@ -46,9 +50,9 @@ def measured(data: bytes) -> Archive:
         for part in _xml_parts(packed):
             with packed.open(part) as source:
                 content = source.read(part.file_size)  # without a size, it inflates all there is
-            census.count(content)
+            census.count(part.filename, content)
             unpacked.writestr(part.filename, content)
-    return Archive(copy.getvalue(), census.has_formulas)
+    return Archive(copy.getvalue(), census.has_formulas, census.merged)
 
 
 def _xml_parts(packed: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
@@ -75,11 +79,14 @@ def _xml_parts(packed: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 class _Census:
     def __init__(self) -> None:
         self.has_formulas = False
+        self.merged: dict[str, list[str]] = {}
+        self._part = ""
         self._path: list[str] = []
         self._record_depth = 0
         self._counts = Counter[str]()
 
-    def count(self, content: bytes) -> None:
+    def count(self, part: str, content: bytes) -> None:
+        self._part = part
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._enter
         parser.EndElementHandler = self._leave
@@ -99,6 +106,8 @@ class _Census:
             counts["in this record"] = 0
         else:
             counts["held"] += 1
+            if self._path == _MERGE:
+                self.merged.setdefault(self._part, []).append(attributes.get("ref", ""))
         if (
             counts["all"] > _MOST_ELEMENTS
             or counts["records"] > _MOST_RECORDS

@@ -1,6 +1,6 @@
 """Cells as a file holds them, before any header gives them a meaning."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,12 +27,23 @@ class Spoiled:
 Cell = str | int | float | Spoiled
 
 
+class Merge(NamedTuple):
+    """Rows by number and places from 0, both ends included."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+
 class Line(NamedTuple):
     number: int
     cells: Mapping[int, Cell]
     """The filled cells, by place from 0."""
     ends_at: int | None = None
     """How many cells it has, if the file stops in this line where the lines above went on."""
+    merges: Sequence[Merge] = ()
+    """The filled merged cells that it crosses. Each has its value in `cells`, at its left."""
 
 
 @dataclass(frozen=True, slots=True)

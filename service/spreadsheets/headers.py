@@ -71,6 +71,9 @@ class Headers:
             and (_IN_BRACKETS.fullmatch(cell.strip()) or _key(cell) in self._remarks)
         }
 
+    def knows(self, header: Cell) -> bool:
+        return _key(header) in self._known
+
     def places(self, heading: Heading) -> dict[int, Column]:
         sheet, row = heading.sheet, heading.line.number
         if not heading.named:

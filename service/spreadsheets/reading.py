@@ -1,9 +1,10 @@
 """Reads a table of typed rows from a file as people really save it. Nothing filled is dropped."""
 
+import bisect
 import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 from service.errors import Invalid, TooLarge
@@ -22,6 +23,7 @@ from service.spreadsheets.grid import (
     without,
 )
 from service.spreadsheets.headers import Headers, Heading
+from service.spreadsheets.merges import below_headers, from_above
 from service.spreadsheets.numbers import Misfit
 from service.spreadsheets.problems import MOST_LISTED, CellProblem, refusal_of
 from service.spreadsheets.values import value_in
@@ -58,8 +60,10 @@ def read_table(data: bytes | str, columns: Sequence[Column]) -> Reading:
     headers = Headers(columns)
     heading = _the_table(_sheets(data, headers), headers)
     asides = headers.asides(heading.line)
-    lines = [kept for line in _lines_below(heading) if (kept := without(line, asides)).cells]
-    places = headers.places(heading._replace(line=without(heading.line, asides)))
+    below = _lines_below(heading)
+    lines = [kept for line in below if _has_its_own(kept := without(line, asides))]
+    no_headers = {*asides, *_titles_beside(heading.line, lines, headers)}
+    places = headers.places(heading._replace(line=without(heading.line, no_headers)))
     table = _Table(heading.sheet, places, lines)
     misplaced = (
         "this looks like a row of the table, but the headers are below it, in row "
@@ -126,7 +130,17 @@ def _lines_below(heading: Heading) -> list[Line]:
                 f"A table may have at most {MOST_COLUMNS} columns.",
                 row=line.number,
             )
-    return lines
+    return [below_headers(line, heading.line.number) for line in lines]
+
+
+def _has_its_own(line: Line) -> bool:
+    return bool(line.cells.keys() - from_above(line, line.number))
+
+
+def _titles_beside(header: Line, lines: Sequence[Line], headers: Headers) -> set[int]:
+    """The places where a title is merged down into the header row, with no values below it."""
+    merged = from_above(header, header.number) - {place for line in lines for place in line.cells}
+    return {place for place in merged if not headers.knows(header.cells[place])}
 
 
 def _ends_in_totals(rows: Sequence[Row]) -> bool:
@@ -147,6 +161,7 @@ class _Table:
     def __init__(self, sheet: Sheet, places: dict[int, Column], lines: Sequence[Line]) -> None:
         self.sheet = sheet
         self.places = places
+        self._in_order = sorted(places)
         self.required = [column.name for column in places.values() if column.required]
         # Commas between cells go with decimal points, unless the file itself shows otherwise.
         self.point_is_decimal = sheet.separator == "," and not any(
@@ -174,6 +189,7 @@ class _Table:
         if line.ends_at is not None and line.ends_at <= max(self.places):
             missing = min(place for place in self.places if place >= line.ends_at)
             causes[self.places[missing].name] = _CUT_OFF
+        causes.update(self._merged_across(line))
         for name in self.required:
             if name not in values:
                 causes.setdefault(name, "this cell must be filled")
@@ -187,6 +203,19 @@ class _Table:
             return False
         typed = any(self.places[place].kind not in (Kind.TEXT, Kind.LIST) for place in line.cells)
         return len(row.values) > 1 and (typed or len(row.values) == len(self.places) > 2)
+
+    def _merged_across(self, line: Line) -> Iterator[tuple[str, str]]:
+        """The value may be meant for both columns, or have been given room to show in one."""
+        if len(line.cells) == len(line.merges) == 1 and line.merges[0].left in line.cells:
+            return  # a heading across the table reads as it does unmerged
+        for merge in line.merges:
+            first, end = (bisect.bisect(self._in_order, at) for at in (merge.left, merge.right))
+            for place in self._in_order[first:end]:
+                cause = (
+                    f"this cell is merged with {column_letter(merge.left)}{merge.top}, in another "
+                    "column; unmerge them, and give each column its own value"
+                )
+                yield self.places[place].name, cause
 
     def _unheaded(self, cell: Cell) -> str:
         cause = f"{quoted(cell)} has no header above it; add one, or empty the cell"

@@ -5,15 +5,17 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.worksheet.cell_range import CellRange
 
 from service.errors import Invalid, Refusal
 from service.spreadsheets.archive import Archive, measured, too_large
 from service.spreadsheets.decoding import SAVE_AS
-from service.spreadsheets.grid import Cell, CellAllowance, Line, Sheet, Spoiled, is_blank
+from service.spreadsheets.grid import Cell, CellAllowance, Line, Merge, Sheet, Spoiled, is_blank
+from service.spreadsheets.merges import filled_down
 
 _LAST_ROW = 1_048_576
 _ESCAPED_LINE_BREAK = re.compile(r"(?:_x000D_|\r)\n?")
@@ -25,17 +27,29 @@ _UNCALCULATED = Spoiled(
 Rows = Iterator[Sequence[Any]]
 
 
+class _Source(NamedTuple):
+    part: str
+    rows: Rows
+
+
 def sheets_of(data: bytes) -> list[Sheet]:
     with _refusing_damage():
         archive = measured(data)
         results = _visible_sheets(archive, results=True)
         # Among results, a formula that was never calculated looks like an empty cell.
         formulas = _visible_sheets(archive, results=False) if archive.has_formulas else {}
-    allowance = CellAllowance()
-    return [
-        Sheet(_lines(rows, formulas.get(name, itertools.repeat(())), allowance), name)
-        for name, rows in results.items()
-    ]
+        parts = {source.part for source in results.values()}
+        merges = {part: sorted(map(_merge, archive.merged.get(part, ()))) for part in parts}
+    allowance, sheets = CellAllowance(), []
+    for name, (part, rows) in results.items():
+        lines = _lines(rows, formulas[name].rows if formulas else itertools.repeat(()), allowance)
+        sheets.append(Sheet(filled_down(lines, merges[part], allowance), name))
+    return sheets
+
+
+def _merge(reference: str) -> Merge:
+    cells = CellRange(reference)
+    return Merge(cells.min_row, cells.max_row, cells.min_col - 1, cells.max_col - 1)
 
 
 @contextmanager
@@ -48,7 +62,7 @@ def _refusing_damage() -> Iterator[None]:
         raise Invalid(f"This workbook is damaged or cut off. {SAVE_AS}") from error
 
 
-def _visible_sheets(archive: Archive, *, results: bool) -> dict[str, Rows]:
+def _visible_sheets(archive: Archive, *, results: bool) -> dict[str, _Source]:
     book: Any = openpyxl.load_workbook(
         archive.open(), read_only=True, data_only=results, keep_links=False
     )
@@ -56,7 +70,7 @@ def _visible_sheets(archive: Archive, *, results: bool) -> dict[str, Rows]:
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # the size that a sheet claims is often wrong, either way
-            sheets[sheet.title] = sheet.iter_rows()
+            sheets[sheet.title] = _Source(sheet._worksheet_path, sheet.iter_rows())
     return sheets
 
 

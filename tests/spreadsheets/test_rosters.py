@@ -31,10 +31,12 @@ def problems(gm, data):
     return {(problem["row"], problem["column"]): problem["cause"] for problem in found}
 
 
-def workbook(text):
+def workbook(text, *merged):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for line in text.splitlines():
         book.active.append([int(c) if c.isdigit() else c or None for c in line.split(",")])
+    for cells in merged:
+        book.active.merge_cells(cells)
     book.save(saved)
     return saved.getvalue()
 
@@ -226,6 +228,14 @@ def test_a_mech_finds_its_pilot_further_down_or_already_in_play(gm):
     gm.add("bo", "chiliad")
     upload(gm, "name,kind,chassis,pilot\nA,mech,sample scout,cy\nB,mech,sample scout,Bo\nCy,,,\n")
     assert (gm["a.pilot"], gm["b.pilot"]) == ("cy", "bo")
+
+
+def test_a_merged_cell_hides_everyone_beside_it(server):
+    gm = server.campaign("cyno")
+    player = gm.member("Ada", "player")
+    upload(gm, workbook("Name,visibility,dp\nAssassin,hidden,30\nSniper", "B2:B3", "C2:C3"))
+    assert (gm["sniper.visibility"], gm["sniper.dp.max"]) == ("hidden", 30)
+    assert "Sniper" not in str(player.state())
 
 
 def test_a_name_that_two_bear_is_not_guessed_at(gm):

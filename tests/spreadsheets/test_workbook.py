@@ -121,6 +121,62 @@ def test_the_size_that_a_sheet_claims_is_not_believed(claim):
     ]
 
 
+def merged(rows, *ranges):
+    """Written into the file, since openpyxl would visit and empty every cell of a range."""
+    merges = "".join(f'<mergeCell ref="{each}"/>' for each in ranges)
+    return edited(rows, "(?<=</sheetData>)", f"<mergeCells>{merges}</mergeCells>")
+
+
+HEADERS = ["name", "hp", "hidden"]
+BOTH = [HEADERS, ["Ada", 7, "x"], ["Bo", 7, "x"]]
+MERGED = {
+    "down": ([HEADERS, ["Ada", 7, "x"], ["Bo"]], "C2:C3", "B2:B3"),
+    "over a gap": ([HEADERS, ["Ada", 7, "x"], [], ["Bo", 7]], "C2:C4"),
+    "to the last row": ([HEADERS, ["Ada", 7, "x"], ["Bo", 7]], "C2:XFD1048576"),
+    "over an old value": ([HEADERS, ["Ada", 7, "x"], ["Bo", 9, "x"]], "B2:B3"),
+    "tall rows": ([HEADERS, ["Ada", 7, "x"], [], ["Bo", 7, "x"]], "A2:A3", "B2:B3", "A4:A9"),
+    "tall row with notes": (
+        [[*HEADERS, "notes"], ["Ada", 7, "x"], [None, None, None, "shy"], ["Bo", 7, "x"]],
+        "A2:A3",
+    ),
+    "title": ([["Party"], *[[]] * 69, *BOTH], "A1:XFD70"),
+    "title beside": ([["Party"], *([None, *row] for row in BOTH)], "A1:A4"),
+    "tall headers": ([HEADERS, [], *BOTH[1:]], "A1:A2", "B1:B2", "C1:C2"),
+    "two tiers": ([["name", "Stats"], [None, "hp", "hidden"], *BOTH[1:]], "A1:A2", "B1:C1"),
+    "wide column": ([[name, None, *rest] for name, *rest in BOTH], "A1:B1", "A2:B2", "A3:B3"),
+}
+
+
+@pytest.mark.parametrize("how", MERGED)
+def test_merged_cells_read_as_they_look(how):
+    rows = read_table(merged(*MERGED[how]), COLUMNS).sound_rows()
+    assert [row.values for row in rows] == [
+        {"name": name, "hp": 7, "hidden": True} for name in ("Ada", "Bo")
+    ]
+
+
+def test_a_merge_reaches_neither_the_next_row_nor_another_sheet():
+    rows = [["name", "hp"], ["Ada", 7], ["Bo"], ["Cy"]]
+    book = book_of(Cover=[["Our game"]], Party=rows)
+    book["Cover"].merge_cells("A1:B9")
+    book["Party"].merge_cells("B2:B3")
+    found = read_table(saved(book), COLUMNS).sound_rows()
+    assert [row.values.get("hp") for row in found] == [7, 7, None]
+
+
+def test_a_value_merged_across_columns_is_refused_unless_it_is_a_heading():
+    data = merged([["name", "hp", "weight"], ["Heroes"], ["Ada", 7]], "A2:C2", "B3:C3")
+    reading = read_table(data, COLUMNS)
+    assert reading.rows[0] == Row(2, {"name": "Heroes"})
+    with pytest.raises(Invalid, match='row 3, column "weight": this cell is merged with B3'):
+        reading.sound_rows()
+
+
+def test_countless_merges_over_every_row_are_refused():
+    with pytest.raises(TooLarge):
+        read_table(merged([*ADA, *[["Bo"]] * 2_000], *["B2:XFD1048576"] * 2_000), COLUMNS)
+
+
 SWOLLEN = {
     "far row": lambda: '<row r="999999999999"><c><v>1</v></c></row>',
     "far columns": lambda: "".join(f'<row><c r="XFD{row}"/></row>' for row in range(3, 300)),
