@@ -32,8 +32,14 @@ class Section:
 
 def sections(combatant: Combatant) -> list[Section]:
     """The body comes first, and then what it carries."""
-    found = (section for section in _sections(combatant, "", "") if section.entries)
+    every = _sections(combatant, "", "", (*_IDENTITY, *unused(combatant)))
+    found = (section for section in every if section.entries)
     return sorted(found, key=lambda section: section.is_item)
+
+
+def unused(combatant: Combatant | None) -> tuple[str, ...]:
+    """Fields of its gear that no rule reads: a mounted weapon fires at the pilot's skill."""
+    return ("skill",) if hasattr(combatant, "pilot") else ()
 
 
 def pools(combatant: Combatant) -> list[Entry]:
@@ -48,20 +54,20 @@ def carried(record: object, what: str) -> Iterator[Any]:
             yield from part if name == what else carried(part, what)
 
 
-def _sections(record: Struct, path: str, title: str) -> Iterator[Section]:
+def _sections(record: Struct, path: str, title: str, omitted: tuple[str, ...]) -> Iterator[Section]:
     entries, nested = [], list[Section]()
     for field in structs.fields(type(record)):
         value, place = getattr(record, field.name), f"{path}{field.name}"
-        if field.name in _IDENTITY:
+        if field.name in omitted:
             continue
         if isinstance(value, Struct) and not isinstance(value, Pool):
             name = wording.words(field.name)
             own = getattr(value, "name", "")
-            nested += _sections(value, f"{place}.", f"{name}: {own}" if own else name)
+            nested += _sections(value, f"{place}.", f"{name}: {own}" if own else name, omitted)
         elif isinstance(value, tuple) and _holds_records(field):
             for item in value:
                 name = f"{title or wording.words(field.name)}: {item.name}"
-                nested += _sections(item, f"{place}.{item.id}.", name)
+                nested += _sections(item, f"{place}.{item.id}.", name, omitted)
         else:
             entries.append(Entry(place, wording.label(field.name), value, field.type, record))
     yield Section(title, entries, is_item=bool(path) and hasattr(record, "id"))

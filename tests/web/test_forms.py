@@ -1,3 +1,4 @@
+import json
 import re
 
 import msgspec
@@ -39,6 +40,11 @@ def form(client, gm, **draft):
 
 def keys_in(html):
     return set(re.findall(r'data-key="([^"]*)"', html))
+
+
+def remedies_in(html):
+    buttons = re.findall(r"data-form='([^']*)'>([^<]*)", html)
+    return {label: json.loads(draft) for draft, label in buttons}
 
 
 @pytest.mark.parametrize("ruleset", GAMES.rulesets)
@@ -116,3 +122,65 @@ def test_a_type_from_a_game_yet_to_be_written_gets_fitting_fields():
         ("number", "Mana", 3, False),
         ("flag", "Silent", True, False),
     ]
+
+
+def test_an_encounter_ticks_a_mech_in_place_of_its_pilot_and_offers_its_sides_later(
+    server, visitor
+):
+    gm = peopled(server, "chiliad")
+    gm.add("walker", "chiliad")
+    gm.do("chiliad.board", combatant="mech", pilot="chiliad")
+    client = visitor(gm)
+    html = form(client, gm, type="start_encounter")
+    assert re.findall(r'value="(\w+)" checked', html) == ["mech", "vehicle", "walker"]
+
+    gm.do("start_encounter", sides={"Raiders": ["mech"], "Convoy": ["vehicle"]})
+    html = form(client, gm, type="join_encounter", combatant="walker")
+    side = html.partition('data-key="side"')[2].partition("</select>")[0]
+    assert re.findall(">([^<]+)</option>", side) == ["Choose…", "Convoy", "Raiders", "A new side…"]
+
+
+def test_a_skill_is_shown_only_where_it_is_rolled_against(server, visitor):
+    gm = peopled(server, "chiliad")
+    gm.add("tank", "vehicle", ar=5, wb=20, weapons=[{"name": "Gun", "sr": 9, "skill": 61}])
+    client = visitor(gm)
+    for key, skills in {"chiliad": ["50"], "tank": ["61"], "mech": []}.items():
+        html = form(client, gm, type="chiliad.attack", attacker=key)
+        assert "<small>SR " in html
+        assert re.findall(r"Skill (\d+)", html) == skills
+        sheet = client.get(f"/c/{gm.campaign}/combatants/{key}").text
+        assert re.findall(r'History of Skill">(\d+)', sheet) == skills
+
+
+def test_adjusting_leaves_out_what_only_a_sheet_can_change(server, visitor):
+    gm = peopled(server, "chiliad")
+    client = visitor(gm)
+    adjusted = keys_in(form(client, gm, type="adjust", combatant="mech"))
+    assert adjusted & {"chassis", "pilot"} == {"pilot"}
+    assert "chassis" in keys_in(form(client, gm, type="edit_sheet", combatant="mech"))
+    assert "aboard" not in keys_in(form(client, gm, type="adjust", combatant="chiliad"))
+    gm = peopled(server, "fading_suns")
+    adjusted = keys_in(form(visitor(gm), gm, type="adjust", combatant="fading_suns"))
+    assert adjusted & {"armor.material", "armor.slash"} == {"armor.slash"}
+
+
+def test_an_attack_that_cannot_be_made_says_what_to_do_first(server, visitor):
+    gm = peopled(server, "chiliad")
+    player = gm.member("Player", "player")
+    gm.add("monk", "chiliad", owner=player.id)
+    client = visitor(gm)
+
+    def offered(attacker, command="chiliad.attack"):
+        return remedies_in(form(client, gm, type=command, attacker=attacker))
+
+    board = {"Change pilot": {"type": "chiliad.board", "combatant": "mech"}}
+    assert offered("mech") == offered("mech", "chiliad.stomp") == board
+    assert offered("monk") == {"Change gear": {"type": "change_gear", "combatant": "monk"}}
+    gm.do("chiliad.board", combatant="mech", pilot="chiliad")
+    assert offered("mech") == offered("chiliad") == {}
+    gm.do("adjust", combatant="chiliad", set={"condition": "unconscious"}, reason="Gas")
+    assert offered("mech") == board
+
+    html = form(visitor(player), gm, type="chiliad.attack", attacker="monk")
+    assert "Monk carries no weapon. Ask a GM for one." in html
+    assert remedies_in(html) == {}

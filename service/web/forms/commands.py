@@ -34,6 +34,10 @@ class Scene:
     members: Sequence[Member]
     ruleset: Ruleset
     combatants: Mapping[str, CombatantView]
+    # Of the fight in progress.
+    sides: Sequence[str]
+    # The commands that a form may send its reader on to.
+    remedies: Mapping[str, Offer]
     catalogue: Sequence[CatalogueItem]
     rules: Mapping[str, RuleView]
 
@@ -111,7 +115,7 @@ def _fit(made: Draft, field: Field) -> None:
         players = (each for each in scene.members if each.role == "player")
         field.offer([Option("The GMs"), *(Option(each.name, each.id) for each in players)])
     elif key == "weapon":
-        _offer_weapons(field, made.sheet("attacker", "combatant"), made.given.get("last_weapon"))
+        _offer_weapons(made, field)
     elif key == "diving_blow":
         field.replaces, field.hint = "weapon", "In place of the weapon"
     elif key == "system":
@@ -143,24 +147,53 @@ def _offer_combatants(made: Draft, field: Field, *, acts: bool) -> None:
     keeps_weapon = issubclass(offer.command, AttackCommand) and field.key == "target"
     if any(made.form.child(key) for key in _DEPENDENT):
         field.resets = () if keeps_weapon else _DEPENDENT
+    if acts and offer.is_attack:
+        field.resets = field.resets or ()
+        _ask_for_pilot(made, field)
 
 
-def _offer_weapons(field: Field, bearer: Combatant | None, last: object) -> None:
+def _ask_for_pilot(made: Draft, field: Field) -> None:
+    mech = made.sheet(field.key)
+    if mech is None or not hasattr(mech, "pilot"):
+        return
+    pilot = made.scene.combatants.get(mech.pilot)
+    if pilot is None:
+        _point_to(made, field, "chiliad.board", mech, f"{mech.name} has no pilot.", "Put one in")
+    elif pilot.condition != "active":
+        lack = f"{mech.name}'s pilot cannot act."
+        _point_to(made, field, "chiliad.board", mech, lack, "Put another in")
+
+
+def _point_to(
+    made: Draft, field: Field, command: str, combatant: Combatant, lack: str, cure: str
+) -> None:
+    """Says what stands in the way, with a button for whoever may put it right."""
+    if offer := made.scene.remedies.get(command):
+        field.hint = f"{lack} {cure} first."
+        field.remedy = offer.title, {"type": command, str(offer.subject): combatant.id}
+    else:
+        field.hint = lack if made.scene.member.role == "gm" else f"{lack} Ask a GM for one."
+
+
+def _offer_weapons(made: Draft, field: Field) -> None:
+    bearer, last = made.sheet("attacker", "combatant"), made.given.get("last_weapon")
     weapons = list(sheets.carried(bearer, "weapons"))
     wanted = label_of(str(field.value or last or getattr(bearer, "in_hand", None) or ""))
     named = (each.id for each in weapons if wanted in (label_of(each.id), label_of(each.name)))
     field.value = next(named, field.value or (weapons[0].id if weapons else None))
-    options = [Option(each.name, each.id, _weapon_line(each)) for each in weapons]
+    options = [Option(each.name, each.id, _weapon_line(bearer, each)) for each in weapons]
     field.offer(options, "chips" if len(options) <= _MOST_CHIPS else "choice")
     if bearer and not weapons:
-        field.hint = f"{bearer.name} carries no weapon."
+        # A mech's weapons are part of its areas.
+        command = "change_gear" if hasattr(bearer, "weapons") else "edit_sheet"
+        _point_to(made, field, command, bearer, f"{bearer.name} carries no weapon.", "Add one")
 
 
-def _weapon_line(weapon: Any) -> str:
+def _weapon_line(bearer: Combatant | None, weapon: Any) -> str:
     numbers = {
         key: value
         for key, value in as_json(weapon).items()
-        if type(value) is int or key == "damage"
+        if (type(value) is int or key == "damage") and key not in sheets.unused(bearer)
     }
     return wording.particulars(numbers)
 

@@ -37,6 +37,8 @@ class Field:
     label: str = ""
     value: Any = None
     hint: str = ""
+    # A button after the hint: its label, and the command that its form starts from.
+    remedy: tuple[str, dict[str, Any]] | None = None
     placeholder: str = ""
     required: bool = False
     limits: Meta | None = None

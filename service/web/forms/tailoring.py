@@ -77,6 +77,8 @@ def _adjust(made: Draft) -> None:
 
 
 def _adjustable(made: Draft, entry: sheets.Entry, given: Mapping[str, Any]) -> Iterator[Field]:
+    if _is_set_elsewhere(made, entry):
+        return
     parts = [(entry.path, entry.label, entry.shape, entry.value)]
     if isinstance(entry.value, Pool):
         parts = [
@@ -98,6 +100,15 @@ def _adjustable(made: Draft, entry: sheets.Entry, given: Mapping[str, Any]) -> I
             weapons = sheets.carried(entry.holder, "weapons")
             field.offer([Option("—"), *(Option(each.name, each.id) for each in weapons)])
         yield field
+
+
+def _is_set_elsewhere(made: Draft, entry: sheets.Entry) -> bool:
+    """A chassis or a material brings its numbers only through the sheet. `aboard` is a mech's."""
+    holder, path = entry.holder, entry.path
+    if not isinstance(holder, Combatant):
+        return path.endswith(".material")
+    sheet = made.scene.ruleset.sheet_of(holder)
+    return path in sheet.stands_for or (path in holder.links and not hasattr(sheet, path))
 
 
 def _set_house_rule(made: Draft) -> None:
@@ -146,7 +157,7 @@ def _start_encounter(made: Draft) -> None:
         for key in keys
     }
     # A pilot takes its mech's turn.
-    aboard = {getattr(each, link) for each in combatants for link in getattr(each, "links", ())}
+    aboard = {getattr(each, "pilot", None) for each in combatants}
     parties = {each.id for each in combatants if each.owner}
     made["sides"].widget, made["sides"].label = "sides", "Who fights"
     made["sides"].options = [
@@ -162,6 +173,12 @@ def _start_encounter(made: Draft) -> None:
     ]
     made["sides"].options.sort(key=lambda option: [*given, option.value].index(option.value))
     made.form.children.sort(key=lambda child: child.key != "name")
+
+
+def _join_encounter(made: Draft) -> None:
+    if sides := made.scene.sides:
+        new = Option("A new side…", variant=Field("text", "", "Its name", required=True))
+        made["side"].offer([Option("Choose…"), *(Option(side, side) for side in sides), new])
 
 
 def _undo(made: Draft) -> None:
@@ -197,6 +214,7 @@ _TAILORS: Mapping[str, Callable[[Draft], None]] = {
     "add_gear": _add_gear,
     "remove_gear": _remove_gear,
     "start_encounter": _start_encounter,
+    "join_encounter": _join_encounter,
     "undo": _undo,
     "amend": _correction,
 }

@@ -132,11 +132,15 @@ async def _scene(visit: Visit, before: int | None = None) -> Scene:
     ledger, caller, state = visit.call.ledger, visit.call.caller, visit.state
     if before is not None:
         state = await reading.state(ledger, caller, max(before - 1, 1), corrected=True)
+    order = state.encounter.order if state.encounter else []
     return Scene(
         member=visit.member,
         members=[each for each in visit.members if not each.revoked],
         ruleset=visit.ruleset,
         combatants={each.id: each for each in state.combatants},
+        sides=sorted({each.side for each in order}, key=str.casefold),
+        # Nothing done now would help an action in the past.
+        remedies=visit.offers if before is None else {},
         catalogue=await rulebook.catalogue(ledger, caller),
         rules={each.name: each for each in await rulebook.house_rules(ledger, caller)},
     )
