@@ -123,9 +123,12 @@ class Tab:
         self.press(f"Attack with {attacker}")
         self.open(f"Target {target}")
 
+    def boxes(self, roll):
+        return self.page.locator(f'.throw[data-key="{roll}"] input')
+
     def throw(self, roll, *faces):
         """Types real dice into the boxes that were last asked for."""
-        boxes = self.page.locator(f'.throw[data-key="{roll}"] input')
+        boxes = self.boxes(roll)
         expect(boxes).to_have_count(len(faces))
         for box, face in zip(boxes.all(), faces, strict=True):
             box.fill(str(face))

@@ -150,3 +150,45 @@ def test_with_real_dice_a_new_round_asks_for_initiative(server, tab):
     gm.throw("initiative:lynx", 0)
     expect(gm.page.locator("#scene")).to_contain_text("Round 2")
     expect(gm.page.locator("[aria-current=step] .score")).to_have_text("10")
+
+
+def test_boxes_for_real_dice_follow_a_change_to_an_earlier_die_or_field(server, tab):
+    api = server.campaign("chiliad")
+    api.add("gunner", "chiliad", weapons=["handgun"])
+    api.add("lynx", "chiliad")
+    gm = tab().sit(api)
+    gm.page.get_by_label("Real dice").check()
+
+    def thrown():
+        return [(e["purpose"], e["faces"]) for e in api.log()[-1]["events"] if e.get("faces")]
+
+    gm.aim("Gunner", "Lynx")
+    gm.press("Go")
+    gm.throw("attack", 3)
+    attack, stamina = gm.boxes("attack"), gm.boxes("stamina")
+    expect(stamina).to_have_count(9)
+    for box in stamina.all():
+        box.fill("2")
+    attack.fill("45")
+    expect(stamina).to_have_count(6)
+    expect(attack).to_be_focused()
+    attack.fill("3")
+    expect(stamina).to_have_count(9)
+    expect(stamina.last).to_have_value("2")
+    attack.fill("45")
+    gm.submit("Server rolls the rest")
+    assert [(purpose, len(faces)) for purpose, faces in thrown()[:2]] == [
+        ("attack", 1),
+        ("stamina", 6),
+    ]
+
+    dice = gm.page.get_by_label("Dice to roll")
+    dice.fill("2d6")
+    gm.press("Roll")
+    gm.boxes("roll").first.fill("5")
+    dice.fill("d20 + d10")
+    dice.press("Enter")
+    gm.throw("roll", 17)
+    gm.throw("roll", 17, 0)
+    expect(gm.entry(5)).to_contain_text("gives 27")
+    assert thrown() == [("roll", [17]), ("roll", [10])]

@@ -2,10 +2,11 @@
 
 import { closeDialog, showDialog } from "./dialog.js";
 import { announce, attempt, element, fromHtml, on, onPress } from "./dom.js";
-import { Mistake, noteFirstValues, read } from "./fields.js";
+import { noteFirstValues, read } from "./fields.js";
 import { finish, onSubmit } from "./forms.js";
 import { refresh } from "./live.js";
-import { API, PAGES, act, request } from "./server.js";
+import { forgetRolls, rehearse, withRealDice } from "./rolls.js";
+import { PAGES, act, request } from "./server.js";
 
 const REAL_DICE = `rollbook.real-dice.${document.body.dataset.campaign}`;
 
@@ -35,42 +36,13 @@ export async function report(action) {
   announce(element("div", {}, element("p", {}, action.summary), dice), inSight ? "unseen" : "");
 }
 
-const rehearse = (command) => request("POST", `${API}/previews`, command);
-
-/** Adds a box for each die of the next roll. */
-async function askFor(form, { needs, summary }) {
-  const asked = form.querySelector("[data-rolls]");
-  const roll = [...asked.children].find((each) => each.dataset.key === needs.purpose);
-  const empty = [...(roll?.querySelectorAll("input") ?? [])].find((input) => !input.value.trim());
-  if (empty) throw new Mistake(roll, "Type what each die shows, or let the server roll the rest.");
-  const query = new URLSearchParams(needs);
-  query.delete("yours");
-  const fresh = fromHtml(await request("GET", `${PAGES}/roll?${query}`)).firstElementChild;
-  const first = fresh.querySelector("input");
-  asked.querySelector(".so-far")?.remove();
-  if (summary)
-    fresh
-      .querySelector(".boxes")
-      .prepend(element("p", { className: "so-far" }, `So far: ${summary}`));
-  if (roll) roll.append(...fresh.querySelectorAll(".boxes"));
-  else asked.append(fresh);
-  form.querySelector("[data-rest]").hidden = false;
-  first.focus();
-  first.closest(".throw").scrollIntoView({ block: "nearest" });
-}
-
-function forgetRolls(form) {
-  form.querySelector("[data-rolls]")?.replaceChildren();
-  const rest = form.querySelector("[data-rest]");
-  if (rest) rest.hidden = true;
-}
-
 onSubmit("form[data-command]", async (form, command, button) => {
   const rolls = form.dataset.command === "play";
   const real = rolls && usesRealDice(form.closest("dialog, main"));
-  if (real && !button?.matches("[data-rest]")) {
-    const soFar = await rehearse(command);
-    if (soFar.needs?.yours) return askFor(form, soFar);
+  if (real) {
+    const serverRollsRest = button?.matches("[data-rest]");
+    command = await withRealDice(form, command, { serverRollsRest });
+    if (!command) return;
   }
   const action = await act(command, { rolls });
   form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: command }));
@@ -83,14 +55,6 @@ on("change", "[data-real-dice]", (box) => {
   localStorage.setItem(REAL_DICE, box.checked ? "yes" : "no");
   recallRealDice();
   for (const form of document.querySelectorAll("form[data-command]")) forgetRolls(form);
-});
-
-// Another target or weapon may need other dice, but what was typed for a roll is kept.
-on("change", "form[data-command] [data-shape]", (node) => {
-  if (node.closest("[data-rolls]")) return;
-  for (const roll of node.closest("form").querySelectorAll("[data-rolls] > *")) {
-    if (!read(roll, { strict: false }).body) roll.remove();
-  }
 });
 
 onPress("[data-form]", (button) => openForm(JSON.parse(button.dataset.form)));

@@ -18,6 +18,17 @@ function children(node) {
   return [...node.querySelectorAll("[data-shape]")].filter((child) => owner(child) === node);
 }
 
+const wordsIn = (input) => input.value.split(/[\s,;+]+/).filter(Boolean);
+
+export function facesIn(node) {
+  return [...node.querySelectorAll("input")].flatMap((input) => {
+    // Real d10s and percentile dice show their highest face as zeros.
+    const sides = Number(input.closest("[data-sides]")?.dataset.sides);
+    const zero = [10, 100].includes(sides) ? sides : 0;
+    return wordsIn(input).map((face) => (Number(face) === 0 ? zero : Number(face)));
+  });
+}
+
 const readers = {
   fixed: (node) => parsed(node.dataset.value),
   text: (node) => control(node).value.trim() || undefined,
@@ -33,15 +44,12 @@ const readers = {
   },
 
   faces(node, walk) {
-    const inputs = [...node.querySelectorAll("input")];
-    const typed = inputs.flatMap((input) => input.value.split(/[\s,;+]+/)).filter(Boolean);
+    const typed = [...node.querySelectorAll("input")].flatMap(wordsIn);
     if (!typed.length) return undefined;
     if (walk.strict && !typed.every((face) => /^\d+$/.test(face))) {
       throw new Mistake(node, "Type the number that each die shows.");
     }
-    // Real d10s and percentile dice show their highest face as zeros.
-    const sides = Number(node.dataset.sides);
-    return typed.map((face) => Number(face) || ([10, 100].includes(sides) ? sides : 0));
+    return facesIn(node);
   },
 
   choice(node, walk, path) {
