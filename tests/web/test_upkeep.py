@@ -1,5 +1,8 @@
 """Everything around a fight: looking back, house rules, spreadsheets, exports."""
 
+import os
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -76,6 +79,13 @@ def test_a_gm_changes_a_table_and_the_catalogue(server, tab):
     assert api.log()[-1]["command"]["value"][1]["area"] == "head"
     expect(gm.page.locator("#rule-location summary")).to_contain_text("House rule")
 
+    cells = api.request("GET", "/house-rules/location/table").text.replace(",", "\t")
+    location = gm.page.locator("#rule-location")
+    location.get_by_label("Or paste cells").fill(cells.replace("head", "left_leg"))
+    gm.open("Check the rows")
+    gm.submit("Replace the table")
+    assert api.log()[-1]["command"]["value"][1]["area"] == "left_leg"
+
     gm.page.locator("#shelf-weapons summary").click()
     gm.open("Add to weapons")
     gm.fill({"Name": "Coil gun", "SR": 7, "PR": 6})
@@ -83,22 +93,49 @@ def test_a_gm_changes_a_table_and_the_catalogue(server, tab):
     expect(gm.page.locator("#shelf-weapons")).to_contain_text("SR 7, PR 6")
 
 
-def test_a_roster_comes_in_and_an_export_goes_out_and_comes_back(server, tab):
+def test_a_roster_comes_in_and_an_export_goes_out_and_comes_back(server, tab, tmp_path):
     api = server.campaign("cyno", name="There and back")
     gm = tab().sit(api, "/campaign")
+    file, picker = tmp_path / "roster.csv", gm.page.get_by_label("Roster")
+    pasted, error = gm.page.get_by_label("Or paste cells"), gm.page.locator("#roster .error")
 
-    def offer(text):
-        file = {"name": "roster.csv", "mimeType": "text/csv", "buffer": text.encode()}
-        gm.page.get_by_label("Roster").set_input_files(file)
-        gm.press("Check the file")
+    def save(text, second):
+        file.write_text(text)
+        os.utime(file, (second, second))
 
-    offer("name,dp\nOgre,lots\nImp,few\n")
-    expect(gm.page.locator("#roster .error li")).to_have_count(2)
+    def offer():
+        picker.set_input_files(file)
+        gm.press("Check the rows")
+
+    def expect_to_choose_again():
+        expect(error).to_contain_text("The file has changed")
+        expect(picker).to_have_value("")
+        gm.expect_failed_requests("ERR_UPLOAD_FILE_CHANGED")
+
+    save("name,dp\nOgre,lots\nImp,few\n", 1_000)
+    offer()
+    expect(error).to_contain_text("few")
+    assert re.findall(r"Row \d", error.inner_text()) == ["Row 2", "Row 3"]
     gm.expect_failed_requests("422")
-    offer("name,dp\nOgre,30\n")
+    save("name,dp\nOgre,20\n", 2_000)
+    gm.press("Check the rows")
+    expect_to_choose_again()
+    offer()
     expect(gm.dialog).to_contain_text("Add 1 combatant?")
+    save("name,dp\nOgre,30\n", 3_000)
+    gm.submit("Add them")
+    expect_to_choose_again()
+    offer()
+    expect(gm.dialog).to_be_visible()
     gm.submit("Add them")
     assert api["ogre.dp.max"] == 30
+
+    picker.set_input_files(file)
+    pasted.fill("name\tdp\nImp, the lesser\t4\n")
+    gm.open("Check the rows")
+    gm.submit("Add them")
+    assert api["imp-the-lesser.dp.max"] == 4
+    expect(pasted).to_have_value("")
 
     with gm.page.expect_download() as download:
         gm.page.get_by_role("link", name="Download the export").click()

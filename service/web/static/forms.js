@@ -46,11 +46,12 @@ function overrideButton(form, select) {
 function explain(form, places, problem) {
   const node = locate(places, problem.field);
   const message = problem.detail.replace(`${problem.field}: `, "");
-  const cells = (problem.problems ?? []).map(({ row, column, cause }) => {
+  // The message tells the first of them.
+  const cells = (problem.problems ?? []).slice(1).map(({ row, column, cause }) => {
     const place = [row && `Row ${row}`, column].filter(Boolean).join(", ");
     return element("li", {}, place ? `${place}: ${cause}` : cause);
   });
-  const more = cells.length ? [element("ul", {}, ...cells)] : [];
+  const more = cells.length ? [" After it:", element("ul", {}, ...cells)] : [];
   const override = form.querySelector("[data-key=override] select");
   if (problem.overridable && override) more.push(overrideButton(form, override));
   showError(form, node, message, ...more);
@@ -89,17 +90,47 @@ export function finish(form) {
   delete form.dataset.touched;
 }
 
+/** The chosen file or the pasted cells, and what tells them from any others. */
+function uploadOf(form) {
+  const picker = form.querySelector("[type=file]");
+  if (!picker) return {};
+  const [[file], pasted] = [picker.files, form.querySelector("[data-paste]")];
+  if (file) return { content: file, mark: [file.name, file.lastModified] };
+  if (pasted?.value.trim()) return { content: new Blob([pasted.value]), mark: pasted.value };
+  const wanted = pasted ? "Choose a file or paste some cells first." : "Choose a file first.";
+  throw new Mistake(picker.closest(".field"), wanted);
+}
+
+function askForFileAgain(form, message) {
+  const picker = form.querySelector("[type=file]");
+  picker.value = "";
+  closeDialog();
+  clearErrors(form);
+  showError(form, picker.closest(".field"), message);
+}
+
+// Only one of the two is sent, so using either empties the other.
+on("input", "[type=file], [data-paste]", (used) => {
+  for (const each of used.form.querySelectorAll("[type=file], [data-paste]")) {
+    if (each !== used) each.value = "";
+  }
+});
+
 // Anything that is not a command. The answer is a dialog, a place to go, or data that we ignore.
 onSubmit("form[data-url]", async (form, body) => {
   const { method = "POST", url, done } = form.dataset;
   // A dialog that confirms a trial sends the file that the trial was made with.
-  const picker = (document.getElementById(form.dataset.fileOf) ?? form).querySelector(
-    "[type=file]",
-  );
-  const file = picker?.files[0];
-  if (picker && !file) throw new Mistake(picker.closest(".field"), "Choose a file first.");
-  const what = [url, body, file?.name, file?.lastModified];
-  const answer = await once(what, (key) => request(method, url, file ?? body ?? {}, key));
+  const source = document.getElementById(form.dataset.fileOf) ?? form;
+  const { content, mark } = uploadOf(source);
+  let answer;
+  try {
+    const sent = content ?? body ?? {};
+    answer = await once([url, body, mark], (key) => request(method, url, sent, key));
+  } catch (error) {
+    if (!error.problem?.fileChanged) throw error;
+    return askForFileAgain(source, error.message);
+  }
+  if (source !== form) source.reset();
   if (answer.go) {
     // The form stays shut until the next page is here, or a slow second click would repeat it.
     form.inert = true;

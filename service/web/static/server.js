@@ -14,6 +14,18 @@ export class Refused extends Error {
 
 const PATIENCE_MS = 30_000;
 const NO_ANSWER = "The server did not answer. Try again: nothing will be counted twice.";
+const FILE_CHANGED = "The file has changed or moved since you chose it. Choose it again.";
+
+/** A browser will not send a file that was saved again, and reports that as a network failure. */
+async function isUnreadable(body) {
+  if (!(body instanceof File)) return false;
+  try {
+    await body.slice(0, 1).arrayBuffer();
+    return false;
+  } catch {
+    return true;
+  }
+}
 
 /** Gives JSON as an object and anything else as text, or throws Refused. */
 export async function request(method, url, body, headers = {}) {
@@ -28,7 +40,8 @@ export async function request(method, url, body, headers = {}) {
     });
     text = await answer.text();
   } catch {
-    throw new Refused({ status: 0, detail: NO_ANSWER });
+    const fileChanged = await isUnreadable(body);
+    throw new Refused({ status: 0, detail: fileChanged ? FILE_CHANGED : NO_ANSWER, fileChanged });
   }
   const json = text && answer.headers.get("content-type")?.includes("json");
   if (answer.ok) return json ? JSON.parse(text) : text;
