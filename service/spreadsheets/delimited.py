@@ -57,6 +57,6 @@ def _lines(text: str, separator: str) -> Iterator[Line]:
         if cells:
             # Pasting often trims the last line's tabs, so they prove nothing.
             stops_short = not ending and width < width_above and separator != "\t"
-            yield Line(number, cells, ends_at=width if stops_short else None)
+            yield Line(number, cells, ends_at=width if stops_short else None, width=width)
             width_above = width
         cells, number, width = {}, number + 1, 0

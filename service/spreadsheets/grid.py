@@ -42,6 +42,8 @@ class Line(NamedTuple):
     """The filled cells, by place from 0."""
     ends_at: int | None = None
     """How many cells it has, if the file stops in this line where the lines above went on."""
+    width: int = 0
+    """How many cells a line of text has, counting empty ones."""
     merges: Sequence[Merge] = ()
     """The filled merged cells that it crosses. Each has its value in `cells`, at its left."""
 

@@ -26,6 +26,7 @@ from service.spreadsheets.headers import Headers, Heading
 from service.spreadsheets.merges import below_headers, from_above
 from service.spreadsheets.numbers import Misfit
 from service.spreadsheets.problems import MOST_LISTED, CellProblem, refusal_of
+from service.spreadsheets.stray_quotes import StrayQuotes
 from service.spreadsheets.values import value_in
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
@@ -64,6 +65,7 @@ def read_table(data: bytes | str, columns: Sequence[Column]) -> Reading:
     lines = [kept for line in below if _has_its_own(kept := without(line, asides))]
     no_headers = {*asides, *_titles_beside(heading.line, lines, headers)}
     places = headers.places(heading._replace(line=without(heading.line, no_headers)))
+    _refuse_stray_quotes(heading, places, asides, below)
     table = _Table(heading.sheet, places, lines)
     misplaced = (
         "this looks like a row of the table, but the headers are below it, in row "
@@ -141,6 +143,20 @@ def _titles_beside(header: Line, lines: Sequence[Line], headers: Headers) -> set
     """The places where a title is merged down into the header row, with no values below it."""
     merged = from_above(header, header.number) - {place for line in lines for place in line.cells}
     return {place for place in merged if not headers.knows(header.cells[place])}
+
+
+def _refuse_stray_quotes(
+    heading: Heading, places: dict[int, Column], asides: dict[int, str], lines: Sequence[Line]
+) -> None:
+    """In columns that are left out too. Alone, since the rows below it are misnumbered."""
+    if separator := heading.sheet.separator:
+        quotes = StrayQuotes(separator, heading.line, places)
+        names = asides | {place: column.name for place, column in places.items()}
+        for line in lines:
+            if found := quotes.find(line):
+                place, cause = found
+                column = names.get(place, column_letter(place))
+                raise heading.sheet.refusal(cause, line.number, column)
 
 
 def _ends_in_totals(rows: Sequence[Row]) -> bool:

@@ -92,6 +92,50 @@ def test_a_cell_takes_the_type_of_its_column(column, cell, value):
     assert (found, type(found)) == (value, type(value))
 
 
+@pytest.mark.parametrize("separator", "\t,;|")
+@pytest.mark.parametrize(
+    ("table", "row", "column", "last"),
+    [
+        ('Name/HP\n"Tiny/7\nBob/8\nSal 6"/9\n', 2, "name", 4),
+        ('Name/HP\nAda/1\n"Tiny/7\n\nSal 6"/9', 3, "name", 5),
+        ('Name/ HP\n"Tiny/ 7\nSal 6"/ 9\n', 2, "name", 3),
+        ('Name/HP\n"Tiny/ 7\nSal 6"/ 9\n', 2, "name", 3),
+        ('name/hp/weight/gear\n"Tiny/7\nBob/8/1\nSal 6"/9\n', 2, "name", 4),
+        ('name/gear\n"Tiny/rope\nBob/lamp\nSal 6"/\n', 2, "name", 4),
+        ('name/hp/notes\nAda/7/"big\nBob/8/\nSal/9/6 ft 2"\n', 2, "notes", 4),
+        ('name/hp/notes\nAda/7/"big\nSal 6"//\n', 2, "notes", 3),
+        ('name/gear/hp\nAda/rope/7\nBob/"/8\nSal/"/9\n', 3, "gear", 4),
+        ('name/hp\n"Tiny/7\n' + "Bob/8\n" * 9_000 + 'Sal 6"/9\n', 2, "name", 9_003),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_rows_that_stray_quotes_run_together_are_refused(separator, table, row, column, last):
+    with pytest.raises(Invalid, match=f"stray quotation mark .* in row {last},") as refused:
+        values(table.replace("/", separator))
+    assert refused.value.detail.startswith(f'Row {row}, column "{column}"')
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "rope\nlamp",
+        "rope,lamp\nsword,axe",
+        "rope;lamp\nsword;axe",
+        "Tall\nlikes ale, song, dice\nborn May 3, 1990, in Rome",
+        "Rich\nhas 1,000 gold",
+        "Wants:\n\tale\n\tsong",
+        "•\tale\n•\tsong\n3.\tdice",
+    ],
+)
+@pytest.mark.parametrize("order", ["name text hp", "name hp text", "text name hp"])
+def test_a_cell_may_have_several_lines(separator, cell, order):
+    ada = {"name": "Ada", "hp": "7", "text": f'"{cell}"'}
+    table = "\n".join(map(separator.join, [order.split(), map(ada.get, order.split())]))
+    (row,) = read_table(table, [*COLUMNS, Column("text")]).sound_rows()
+    assert row.values == {"name": "Ada", "hit_points": 7, "text": cell}
+
+
 def test_a_point_is_decimal_between_commas():
     assert values("name,weight\nAda,1.125\n")[0]["weight"] == 1.125
 

@@ -101,6 +101,12 @@ def test_a_row_with_only_a_name_is_added_with_a_warning(gm):
         assert {r["row"]: r["warnings"] for r in result["rows"] if r["warnings"]} == expected
 
 
+def test_stray_quotes_are_refused_or_in_a_list_of_names_warned_of(gm):
+    assert "stray" in problems(gm, 'Name\tstr\n"Tiny\t7\nBob\t8\nSal 6"\t9\n')[2, "name"]
+    (row,) = upload(gm, 'Name\n"Tiny\nBob\nSal 6"\n', 200, dry_run=True)["rows"]
+    assert row["warnings"][0].startswith("Row 2 has a name of several lines.")
+
+
 def test_a_roster_of_names_alone_has_no_warnings(gm):
     assert [row["warnings"] for row in upload(gm, "name,str\nA,\nB,\n")["rows"]] == [[], []]
 

@@ -63,6 +63,7 @@ def test_a_dry_run_shows_the_rows_that_differ_and_writes_nothing(gm):
         ("location", "low,high,area\n3,6,head\n1,1,left_arm\n", "Row 4: there is a gap"),
         ("location", "low,high,area\n1,1,nose\n2,0,head\n", "choices; they are"),
         ("location", "low,high,area\nUpper body,,\n1,6,head\n", 'Row 4, column "low": "Upper'),
+        ("location", 'low,high,area\n1,1,"head\n2,6,left_arm"\n', 'Row 4, column "area": a stray'),
         ("damage", "sr,stamina,wounds\n", "The table has no rows."),
         ("damage", "sr,stamina,wounds\n0,1d10,0\n1,2d,1\n", 'Row 5, column "stamina": '),
         ("damage", f"sr,stamina,wounds\n0,{'1' * 501},0\n", 'Row 4, column "stamina"'),

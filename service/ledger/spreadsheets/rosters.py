@@ -166,10 +166,17 @@ def _doubted(reading: Reading, rows: list[RosterRow]) -> list[RosterRow]:
         if all(column == "name" or value is False for column, value in row.values.items())
     }
     for row in rows:
+        name = row.combatants[0].name
+        # In a list of names alone, nothing tells swallowed rows from a cell of several lines.
+        if "\n" in name:
+            row.warnings.append(
+                f"Row {row.row} has a name of several lines. If they are several combatants, "
+                'look for a stray quotation mark (") before the first.'
+            )
         if row.row in bare and len(bare) < len(reading.rows):
             row.warnings.append(
                 f"Row {row.row} has only a name, while other rows have more. Check that "
-                f"“{row.combatants[0].name}” is a combatant, and not a heading or a footer."
+                f"“{name}” is a combatant, and not a heading or a footer."
             )
     return rows
 
