@@ -124,6 +124,8 @@ def test_the_page_says_when_it_is_offline_and_catches_up_by_itself(server, tab):
     with serving(server.database_url) as other:
         gm = tab(other.url).sit(api)
     expect(gm.page.locator("#connection")).to_contain_text("Offline")
+    bar, masthead = (gm.page.locator(each).bounding_box() for each in ("#connection", ".masthead"))
+    assert masthead["y"] == pytest.approx(bar["y"] + bar["height"], abs=0.1)
     api.do(**strike(dice={"strike": [15], "damage": [2, 3]}))
     with serving(server.database_url, port=int(other.url.rpartition(":")[2])):
         expect(gm.figure("knight", "DP")).to_have_text("13")
