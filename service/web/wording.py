@@ -36,15 +36,21 @@ _LABELS = {
     "hours": "Hours the link stays open",
     "sign_out": "Also sign out their other devices",
     "burst": "Rounds in the burst",
+    "coma_minutes": "Minutes in a coma",
     "dp": "Damage points",
+    "exposed": "Standing still",
     "expression": "Dice",
     "gm_name": "Your name",
+    "hand_fired": "Hand used this round",
     "k": "Count it as a K",
     "later": "Later actions",
+    "mech_operations_cips": "CIPs spent on Mech Operations",
     "override": "Override the rules",
     "owner": "Played by",
     "players_type_dice": "Players may type in real dice",
     "ruleset": "Game",
+    "run_streak": "Running on from last round",
+    "shots_fired": "Shots fired this round",
     "smart_suit": "SmartSuit",
     "visibility": "Who sees it",
     "wb": "Structure (WB)",
@@ -204,6 +210,13 @@ def particulars(item: Mapping[str, Any]) -> str:
     )
 
 
+def sheet_line(sheet: Mapping[str, Any], kinds: int) -> str:
+    """Its kind is news only in a game that has several."""
+    kind = choice(sheet["kind"], "kind") if kinds > 1 else ""
+    rest = particulars({key: value for key, value in sheet.items() if key != "kind"})
+    return ": ".join(filter(None, (kind, rest)))
+
+
 def _nested(value: Any) -> str:
     return f"({told(value)})" if isinstance(value, dict) else told(value)
 
@@ -232,6 +245,7 @@ FILTERS: dict[str, Any] = {
         roll_name,
         told,
         particulars,
+        sheet_line,
         clock,
         seat,
         sentence_case,

@@ -1,4 +1,5 @@
 import re
+from html import unescape
 from types import SimpleNamespace
 
 import pytest
@@ -184,3 +185,81 @@ def test_a_kind_of_combatant_with_no_card_of_its_own_shows_its_pools():
     wizard = Wizard(id="merlin", name="Merlin", mana=Pool(3, 9))
     html = render("cards/any.html", visit=SimpleNamespace(url=""), c=wizard).content
     assert re.sub(r"<[^>]*>", "", html).split() == ["Mana", "3/9"]
+
+
+def test_a_mechs_numbers_lead_to_their_history_except_where_a_tap_calls_a_shot(server, visitor):
+    gm = server.campaign("chiliad")
+    gm.add("scout", "mech", chassis="sample scout")
+    gm.do("adjust", combatant="scout", set={"areas.left_arm.wb.current": 3}, reason="Rust")
+    client, link = visitor(gm), re.compile(r'<a href="([^"]*)"><title>History of ([^<]*)')
+    links = {n: to for to, n in link.findall(read(client, f"/c/{gm.campaign}/combatants/scout"))}
+    assert len(links) == 18
+    assert "Left arm: Structure (WB) is 3</h1>" in read(client, links["left arm WB"])
+    assert not link.search(read(client, f"/c/{gm.campaign}"))
+
+
+def test_dropped_dice_are_struck_through(server, visitor):
+    gm = duel(server, weapons=[{"id": "flail", "damage": "3d6kh2", "penetration": 9}])
+    client = visitor(gm)
+
+    def drawn(action):
+        html = read(client, f"/c/{gm.campaign}/actions/{action['number']}")
+        dice = re.findall(r'<svg class="die.*?aria-label="(\d+)([^"]*)"(.*?)</svg>', html, re.S)
+        assert all(("dropped" in said) == ("<line" in shape) for _, said, shape in dice)
+        return [-int(face) if "dropped" in said else int(face) for face, said, _ in dice]
+
+    # A minus marks a die that is dropped.
+    for expression, faces in {
+        "4d6kh3": [2, 5, -2, 6],
+        "2d6 + 2d6kl1 + 2d20k": [1, 4, -4, 1, -3, 18],
+        "3d6!kh2>=5": [6, -1, -4, 5],
+        "2d6kh2": [1, 2],
+    }.items():
+        typed = {"roll": [abs(face) for face in faces]}
+        assert drawn(gm.do("roll", expression=expression, dice=typed)) == faces
+    blow = strike("knight", "raider", dice={"strike": [15], "damage": [3, 1, 4]})
+    assert drawn(gm.do(**blow)) == [15, 3, -1, 4]
+
+
+def test_a_preview_names_changes_as_a_gm_would(server, visitor):
+    gm = smart_suit_example(server)
+    first = gm.do("advance_time", minutes=90)["number"]
+    gm.do("set_house_rule", rule="diving_blow", value=True)
+    gm.do("add_gear", shelf="weapons", name="Coil gun", item={"sr": 7})
+    gm.do("start_encounter", name="Raid", sides={"Foes": ["gunner"]})
+    gm.do(**shot(dice={"attack": [99]}))
+    initiative = gm.state()["encounter"]["order"][0]["initiative"]
+    undo = {"type": "undo", "since": first, "reason": "A dream"}
+    html = visitor(gm).post(f"/c/{gm.campaign}/preview", json=undo).raise_for_status().text
+    rows = re.findall(r"<strong>(.*?)</strong>(.*?)</th><td>(.*?)</td><td>(.*?)</td>", html)
+    assert [unescape("|".join(map(str.strip, row))) for row in rows] == [
+        "Clock||Day 1, 01:30|Day 1, 00:00",
+        "Encounter|Name|Raid|none",
+        "Encounter|Round|1|0",
+        "Encounter|Turn|Gunner|none",
+        f"Gunner|In the fight|Side Foes, Initiative {initiative}|no",
+        "Catalogue|Weapons: Coil gun|Coil gun|none",
+        "Gunner|Shots fired this round|1|0",
+        "Diving blow||yes|the game's default",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "roster", "start"),
+    [
+        ("fading_suns", "name,strength\nBaron,7", "Strength 7"),
+        ("chiliad", "name,kind,chassis\nScout,mech,sample scout", "Mech: Chassis sample scout"),
+    ],
+)
+def test_a_roster_check_names_a_kind_only_where_there_are_several(
+    server, visitor, ruleset, roster, start
+):
+    gm = server.campaign(ruleset)
+    html = visitor(gm).post(f"/c/{gm.campaign}/roster/trial", content=roster).text
+    assert f'<p class="hint">{start}' in html
+
+
+def test_a_roster_check_shows_a_rows_warning(server, visitor):
+    gm, roster = server.campaign("cyno"), "name,dp\nThe villains,\nOgre,30"
+    html = visitor(gm).post(f"/c/{gm.campaign}/roster/trial", content=roster).text
+    assert re.findall(r'<p class="warning">([^,]*)', html) == ["Row 2 has only a name"]

@@ -1,0 +1,48 @@
+"""Which dice a roll such as `4d6kh3` left out. Only the working records it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from projections.events.base import Event
+from projections.events.common.rolls import DiceRolled
+from service.dice.expression import Keep
+
+# As in “4d6kh3 (6, 5, 3, dropped 1)”. A term that drops none still accounts for its own roll.
+_TERM = re.compile(r"d(\d+)!?(?:k([hl])\d+)?[<>=\d]* \(([\d!, ]+)(?:dropped ([\d!, ]+))?")
+
+# Which of an action's rolls, and which of that roll's faces.
+Place = tuple[int, int]
+
+
+def dropped_dice(events: Sequence[Event]) -> set[Place]:
+    rolls: list[DiceRolled] = []
+    dropped, start = set[Place](), 0
+    for event in events:
+        if isinstance(event, DiceRolled):
+            rolls.append(event)
+        if "dropped" not in event.working:
+            continue
+        for sides, which, *shown in _TERM.findall(event.working):
+            kept, left_out = ([*map(int, re.findall(r"\d+", each))] for each in shown)
+            keep = Keep(len(kept), highest=which == "h")
+            for places in _runs(rolls, start, int(sides), len(kept) + len(left_out)):
+                faces = [rolls[roll].faces[face] for roll, face in places]
+                chosen = keep.places(faces)
+                others = sorted({*range(len(faces))} - {*chosen})
+                if [faces[each] for each in (*chosen, *others)] == kept + left_out:
+                    dropped.update(places[each] for each in others)
+                    start = places[-1][0] + 1
+                    break
+    return dropped
+
+
+def _runs(rolls: Sequence[DiceRolled], start: int, sides: int, count: int) -> Iterator[list[Place]]:
+    """Neighbouring rolls that make up `count` dice: each wave of an explosion is a roll."""
+    for first in range(start, len(rolls)):
+        places: list[Place] = []
+        for number in range(first, len(rolls)):
+            if len(places) >= count or rolls[number].sides != sides:
+                break
+            places += [(number, face) for face in range(len(rolls[number].faces))]
+        if len(places) == count:
+            yield places
