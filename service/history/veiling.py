@@ -22,28 +22,28 @@ async def veiled(
     """The command must have its ids."""
     steps = [step for revision in (story.original, *story.revisions) for step in revision.steps]
     ids = command.arrivals()
-    namesakes = [(key, veil) for step in steps for key, veil in _arrivals(step) if key in ids]
+    namesakes = {key: veil for step in steps for key, veil in _arrivals(step) if key in ids}
     # Whoever the action itself last brought in, under any id, is who this one replaces.
     own = (_arrivals(step) for step in reversed(steps) if not (inserted or step.inserted))
-    forerunners = {**dict(namesakes), **dict(next(filter(None, own), ()))}
+    forerunners = {**namesakes, **dict(next(filter(None, own), ()))}
     today: dict[str, Veil] = {
         key: found.visibility
         for key, found in (await past.values(forerunners, past.version + 1)).items()
         if isinstance(found, Combatant) and found.arrived == story.action.number
     }
-    # Open is also what a command says when it says nothing.
-    if command.visibility == "open":
-        return replace(
-            command, visibility=strictest("open", *forerunners.values(), *today.values())
+    # One of a group that keeps its id also keeps its own veil, which must not fall on the rest.
+    alike = len({*today.values()}) == 1
+    passed_on = (veil for key, veil in today.items() if alike or key not in ids)
+    floor = strictest("open", *forerunners.values(), *passed_on)
+    if strictest(command.visibility, floor) == floor:
+        return replace(command, visibility=floor)
+    if namesakes:
+        raise Invalid(
+            f"An amend cannot make “{next(iter(namesakes))}” {command.visibility}, since undoing "
+            "it would show the players this version. Change its visibility first, or give it "
+            "another id.",
+            field=f"{field}.visibility",
         )
-    for key, veil in namesakes:
-        held = strictest(veil, today.get(key, "open"))
-        if strictest(command.visibility, held) != held:
-            raise Invalid(
-                f"An amend cannot make “{key}” {command.visibility}, since undoing it would show "
-                "the players this version. Change its visibility first, or give it another id.",
-                field=f"{field}.visibility",
-            )
     return command
 
 

@@ -80,6 +80,22 @@ def test_an_amended_arrival_is_as_secret_as_the_combatant_is_today(table, veil, 
     assert gm.post("/verify")["sound"]
 
 
+def test_an_amend_that_says_concealed_does_not_show_a_combatant_hidden_since(table):
+    gm, player = table
+    arrival = gm.do(**ORC, visibility="concealed")
+    gm.do("set_visibility", combatant="orc", visibility="hidden")
+    gm.amend(arrival, command=ORC | {"visibility": "concealed", "count": 2})
+    assert [each["id"] for each in player.state()["combatants"]] == ["raider", "knight"]
+
+
+def test_amending_a_group_leaves_each_of_them_as_visible_as_before(table):
+    gm, _ = table
+    arrival = gm.do(**ORC, count=2)
+    gm.do("set_visibility", combatant="orc-2", visibility="hidden")
+    gm.amend(arrival, command=ORC | {"count": 3})
+    assert [gm[f"orc-{n}.visibility"] for n in (1, 2, 3)] == ["open", "hidden", "open"]
+
+
 def test_a_hidden_arrival_that_is_amended_away_and_back_is_still_hidden(table):
     gm, player = table
     arrival = gm.do(**ORC, visibility="hidden")
