@@ -9,14 +9,17 @@ BIN := $(VENV)/bin
 INSTALL := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt \
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint check-wheel bench soak
+.PHONY: run test test-long lint check-wheel bench soak
 .NOTPARALLEL:
 
 run: $(VENV)/.installed
 	$(BIN)/rollbook serve --demo $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 -m "not long" $(ARGS)
+
+test-long: $(VENV)/.installed-dev
+	$(BIN)/pytest -n 2 -m long $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -44,6 +44,7 @@ def changes(actions, subject, field):
     return [e for e in events if (e.get("subject"), e.get("field")) == (subject, field)]
 
 
+@pytest.mark.long
 def test_four_gms_send_two_thousand_attacks_and_none_is_lost_or_doubled(pair):
     gms = gms_of(pair, "cyno", 4)
     gms[0].add("raider", "cyno", weapons=[{"id": "sword", "damage": "1d4", "penetration": 14}])
@@ -174,6 +175,7 @@ def test_one_key_sent_twice_at_once_to_each_process_is_one_hit_with_the_same_dic
         assert answers[0]["number"] == gm.state()["version"] == start + click
 
 
+@pytest.mark.long
 def test_paging_a_hundred_thousand_events_during_writes_has_no_gap_and_no_repeat(pair):
     gm, writer = gms_of(pair, "cyno")
     # Each term is an event, and so is the total.

@@ -87,6 +87,7 @@ def test_the_metrics_are_served_while_the_database_is_away(tmp_path):
     assert found("http_requests_total", route="/healthz", status="503") == 1
 
 
+@pytest.mark.long
 def test_workers_add_up_and_a_dead_workers_counts_stand(server):
     with server_process("--workers", "2", database_url=server.database_url) as process:
         gm = server.campaign("cyno")

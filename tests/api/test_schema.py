@@ -127,6 +127,7 @@ def test_the_judge_refuses_an_answer_that_strays(document, tables):
     assert not validator.is_valid({**state, "surprise": 1})
 
 
+@pytest.mark.long
 def test_schemathesis_finds_no_500_and_no_answer_that_breaks_the_schema(server, tables):
     run = fuzz_everything(server, tables, seed=1, examples=2, command_examples=20)
     assert not run.failures, "\n\n".join(run.failures.values())

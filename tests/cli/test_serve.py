@@ -110,6 +110,7 @@ def test_an_open_stream_does_not_hold_up_shutdown(server):
         assert ADMIN_TOKEN not in said
 
 
+@pytest.mark.long
 def test_a_dead_worker_is_replaced_and_none_outlives_a_killed_parent(server):
     options = ("--workers", 2, "--log-format", "json")
     with server_process(*options, database_url=server.database_url) as process:
@@ -130,6 +131,7 @@ def test_a_dead_worker_is_replaced_and_none_outlives_a_killed_parent(server):
             socket.create_connection(("127.0.0.1", process.port))
 
 
+@pytest.mark.long
 def test_ctrl_c_stops_every_worker_without_a_word(server):
     with server_process("--workers", 2, database_url=server.database_url) as process:
         said = process.output

@@ -39,6 +39,7 @@ def site():
         )
 
 
+@pytest.mark.long
 def test_a_failover_loses_nothing_and_replaces_the_seeds(site):
     gm, other_gm = seated(site.servers[0], "fading_suns")
     members = [gm, other_gm.on(site.servers[1])]
@@ -61,6 +62,7 @@ def test_a_failover_loses_nothing_and_replaces_the_seeds(site):
     assert reseed["visibility"] == "table"
 
 
+@pytest.mark.long
 def test_nobody_hears_of_an_action_that_the_standby_lacks(site):
     here = site.servers[0].campaign("cyno")
     there = here.on(site.servers[1])

@@ -6,6 +6,7 @@ from tests.faults import checks, harness
 from tests.support.games import duel, strike
 
 
+@pytest.mark.long
 def test_nothing_is_lost_through_one_fault_of_each_kind():
     outcome = harness.run(seed=1, faults=len(harness.FAULTS))
     assert set(outcome.faults) == {fault.__name__ for fault in harness.FAULTS}

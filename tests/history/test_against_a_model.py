@@ -12,7 +12,10 @@ from service.visibility.reader import Reader
 from tests.support.games import RANDOM
 from tests.support.model import Model
 
-SEEDS = range(int(os.environ.get("ROLLBOOK_TEST_SEEDS", "2")))
+SEEDS = [
+    pytest.param(seed, marks=[pytest.mark.long] if seed else [])
+    for seed in range(int(os.environ.get("ROLLBOOK_TEST_SEEDS", "2")))
+]
 STEPS = 130
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.games import RANDOM
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long]
 
 READ_BACK = """async ([script, campaign, action]) => {
     const { noteFirstValues, read } = await import(script.replace("main.js", "fields.js"));

@@ -7,7 +7,7 @@ from tests.support.browser import LAN_HOST, PHONE
 from tests.support.games import CRITICAL, MEDIUM, duel, shot, smart_suit_example, strike
 from tests.support.server import serving
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long]
 
 
 def test_two_gms_and_a_player_go_through_an_ambush_a_dispute_and_an_amendment(server, tab):

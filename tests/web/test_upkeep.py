@@ -10,7 +10,7 @@ from tests.support.browser import LAN_HOST, PHONE
 from tests.support.client import ADMIN_TOKEN
 from tests.support.games import CRITICAL, SMART_SUIT, duel, shot, smart_suit_example, strike
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long]
 
 
 def test_a_browser_derives_the_servers_dice_again_and_notices_a_false_face(server, tab):
