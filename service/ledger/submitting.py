@@ -122,9 +122,13 @@ async def _correct(
 
 def _check(seat: Seat, request: Request, version: int) -> None:
     require_role(seat.member, request.command)
-    if request.if_match not in (None, version):
+    require_version(version, request.if_match)
+
+
+def require_version(version: int, if_match: int | None) -> None:
+    if if_match not in (None, version):
         raise Stale(
-            f"The campaign is at version {version}, not {request.if_match}.",
+            f"The campaign is at version {version}, not {if_match}.",
             field="If-Match",
             version=version,
         )

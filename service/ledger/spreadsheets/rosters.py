@@ -15,7 +15,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.seats import Caller, Seat
 from service.ledger.spreadsheets.layout import Layout
 from service.ledger.spreadsheets.rehearsal import Rehearsal, Rehearsed, playing_order
-from service.ledger.spreadsheets.versions import require_version
+from service.ledger.submitting import require_version
 from service.ledger.writer import Writer
 from service.rules.ruleset import Ruleset
 from service.spreadsheets import Reading, read_table, refusal_of

@@ -15,7 +15,6 @@ from service.ledger.drafts import lay_table
 from service.ledger.ledger import Ledger
 from service.ledger.seats import Caller, Seat
 from service.ledger.spreadsheets.shapes import column_for
-from service.ledger.spreadsheets.versions import require_version
 from service.rules.common.house_rules import SetHouseRule, rules_of
 from service.rules.decide import decide
 from service.rules.house_rule import Rule
@@ -75,7 +74,7 @@ async def import_table(
     command = await asyncio.to_thread(_command, ledger, seat, rule, reading)
     before, after, action = _in_force(seat, rule), command.value, None
     if dry_run:
-        require_version(seat.head.version, if_match)
+        submitting.require_version(seat.head.version, if_match)
     else:
         action = await submitting.submit(ledger, caller, command, key=key, if_match=if_match)
         # From the action itself, since this may be the second answer to one key.
