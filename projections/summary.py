@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
+from projections.events.common.encounters import JOINS
 from projections.events.wording import listed
 
 _MOST_CLAUSES = 12
 _MOST_JOINERS = 8
-_JOINS = " joins the fight"
 
 
 def sentence(clauses: Iterable[str | None], names: Collection[str] = ()) -> str:
@@ -31,12 +31,12 @@ def sentence(clauses: Iterable[str | None], names: Collection[str] = ()) -> str:
 
 def _joining_together(clauses: Iterable[str]) -> Iterator[str]:
     """Each fighter has an event of its own, so that the filter can leave out a hidden one."""
-    for joining, run in groupby(clauses, lambda clause: clause.endswith(_JOINS)):
+    for joining, run in groupby(clauses, lambda clause: clause.endswith(JOINS)):
         said = [*run]
         if not joining or len(said) == 1:
             yield from said
             continue
-        names = [clause.removesuffix(_JOINS) for clause in said]
+        names = [clause.removesuffix(JOINS) for clause in said]
         if len(names) > _MOST_JOINERS:
             names[_MOST_JOINERS - 1 :] = [f"{len(names) - _MOST_JOINERS + 1} others"]
         yield f"{listed(names)} join the fight"

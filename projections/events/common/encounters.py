@@ -9,6 +9,8 @@ from projections.entity import Entity
 from projections.events.base import Change, Names, Rewrite, Shift
 
 UNNAMED_ENCOUNTER = "Encounter"
+# A summary merges the clauses that end so.
+JOINS = " joins the fight"
 
 
 def _title(encounter: str) -> str:
@@ -47,7 +49,7 @@ class FighterChange(Change, frozen=True, kw_only=True):
 
 class FighterJoined(FighterChange, frozen=True, kw_only=True, tag="fighter_joined"):
     def phrase(self, names: Names) -> str:
-        return f"{names[self.combatant]} joins the fight"
+        return f"{names[self.combatant]}{JOINS}"
 
 
 class FighterLeft(FighterChange, frozen=True, kw_only=True, tag="fighter_left"):
